@@ -1,0 +1,31 @@
+// Package deps keeps the chosen library versions in go.mod until the code imports them.
+package deps
+
+import (
+	_ "github.com/aymanbagabas/go-udiff"
+	_ "github.com/bmatcuk/doublestar/v4"
+	_ "github.com/bradleyfalzon/ghinstallation/v2"
+	_ "github.com/gofrs/flock"
+	_ "github.com/google/go-github/v66/github"
+	_ "github.com/hashicorp/golang-lru/v2"
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "github.com/jonboulle/clockwork"
+	_ "github.com/modelcontextprotocol/go-sdk/mcp"
+	_ "github.com/palantir/go-githubapp/appconfig"
+	_ "github.com/palantir/go-githubapp/githubapp"
+	_ "github.com/palantir/go-githubapp/oauth2"
+	_ "github.com/pressly/goose/v3"
+	_ "github.com/prometheus/client_golang/prometheus/promhttp"
+	_ "github.com/riverqueue/river"
+	_ "github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	_ "github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/rs/zerolog"
+	_ "github.com/spf13/cobra"
+	_ "github.com/stretchr/testify/require"
+	_ "github.com/tidwall/gjson"
+	_ "github.com/yuin/goldmark"
+	_ "go.yaml.in/yaml/v3"
+	_ "modernc.org/sqlite"
+	_ "pgregory.net/rapid"
+)
