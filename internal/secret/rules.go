@@ -128,6 +128,13 @@ func ownRules() []*rule {
 			Keywords:   []string{"://"},
 			Allowlists: []*allowlist{placeholders},
 		},
+		{
+			// Gitleaks knows this header only inside a curl command, not in a log.
+			ID:       "authorization-header",
+			Regex:    namePrefix + `(?i)authorization["']?: *["']?(?:bearer|basic|token) +([\w.~+/-]{16,}=*)`,
+			Entropy:  3,
+			Keywords: []string{"authorization"},
+		},
 	}
 }
 
