@@ -1,0 +1,198 @@
+package protocol
+
+import (
+	"fmt"
+	"slices"
+
+	"heed/internal/record"
+)
+
+// Refs lists the issues that the definition refers to.
+func (t Task) Refs() []record.Ref {
+	definition := t.Definition()
+	refs := slices.Clone(definition.DependsOn)
+	if definition.Goal != nil {
+		refs = append(refs, *definition.Goal)
+	}
+	return refs
+}
+
+// Dependencies lists what the task depends on: GitHub's own links, and "Depends on" in its definition.
+func (t Task) Dependencies(s Surroundings) []Key {
+	var keys []Key
+	add := func(key Key) {
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	for _, key := range t.BlockedBy {
+		add(s.current(key))
+	}
+	for _, ref := range t.Definition().DependsOn {
+		if key, known := s.Resolve(ref); known {
+			add(key)
+		}
+	}
+	return keys
+}
+
+// Watches lists the issues whose changes can change this task. Dropping a
+// dependency does not take it off the list while its contradiction halts this task.
+func (t Task) Watches(s Surroundings) []Key {
+	if !t.Live() {
+		return nil
+	}
+	keys := t.Dependencies(s)
+	for _, halt := range t.OpenOf(Upstream) {
+		if peer := s.current(halt.Peer); halt.PeerItem != "" && !slices.Contains(keys, peer) {
+			keys = append(keys, peer)
+		}
+	}
+	return keys
+}
+
+// Related says how GitHub links the issue now.
+type Related struct {
+	BlockedBy []Key `json:"blocked_by,omitempty"`
+	Parent    Key   `json:"parent,omitzero"`
+}
+
+func (e Related) apply(t *Task, _ Entry) { t.BlockedBy, t.Parent = e.BlockedBy, e.Parent }
+
+func (a Relations) rule(r *ruling) {
+	if !slices.Equal(a.BlockedBy, r.task.BlockedBy) || a.Parent != r.task.Parent {
+		r.emit(Related(a))
+	}
+}
+
+// complete reports whether what depends on this issue may start. A plain issue is complete once closed as such.
+func (t Task) complete() bool {
+	return t.State == Done || !t.IsTask() && t.Closed && !t.NotPlanned
+}
+
+// dropped reports whether this issue will never be complete.
+func (t Task) dropped() bool {
+	return !t.complete() && (t.Gone || t.State == Cancelled || !t.IsTask() && t.Closed)
+}
+
+func (t Task) openDependencies(s Surroundings) []Obstacle {
+	var obstacles []Obstacle
+	for _, key := range t.Dependencies(s) {
+		if !s.Peers[key].complete() {
+			obstacles = append(obstacles, Obstacle{Kind: OpenDependency, Owner: CoS, Peer: key})
+		}
+	}
+	for _, ref := range t.Definition().DependsOn {
+		if _, known := s.Resolve(ref); !known {
+			obstacles = append(obstacles, Obstacle{Kind: UnseenDependency, Owner: CoS, Detail: fmt.Sprintf("%s#%d", ref.Repo, ref.Number)})
+		}
+	}
+	return obstacles
+}
+
+// followUpstream keeps one halt open for each contradiction that the task builds on.
+func (r *ruling) followUpstream() {
+	for _, halt := range r.task.OpenOf(Upstream) {
+		// A peer that has not been read is not a peer without a contradiction.
+		cause, known := r.s.Peers[r.s.current(halt.Peer)].Item(halt.PeerItem)
+		if !known || cause.IsOpen() {
+			continue
+		}
+		r.about("end", halt.ID)
+		end := Settlement{How: Lapsed}
+		if cause.End != nil {
+			end.Decision = cause.End.Decision
+		}
+		changed := end.Decision == record.Update || end.Decision == record.Reapprove
+		if !changed {
+			end.Decision = ""
+		}
+		r.settle(halt, end)
+		if changed {
+			r.attend(UpstreamChanged, halt.Peer)
+		}
+	}
+	if !r.task.Frozen() || r.task.State == Done {
+		return
+	}
+	for _, key := range r.task.Dependencies(r.s) {
+		for _, cause := range r.s.Peers[key].OpenOf(Contradiction) {
+			raised := func(i Item) bool { return r.s.current(i.Peer) == key && i.PeerItem == cause.ID }
+			if key != r.task.Key && !slices.ContainsFunc(r.task.OpenOf(Upstream), raised) {
+				r.about("item", len(r.task.Items))
+				r.raise(Item{Kind: Upstream, Peer: key, PeerItem: cause.ID})
+			}
+		}
+	}
+}
+
+// WaitingChanged says that the task has begun to wait for a dependency, or that none is open any more.
+type WaitingChanged struct {
+	Waiting bool `json:"waiting"`
+}
+
+func (e WaitingChanged) apply(t *Task, _ Entry) { t.Waiting = e.Waiting }
+
+// followDependencies reports the dependencies that can never be met, and the end of the wait.
+func (r *ruling) followDependencies() {
+	t := r.task
+	if !t.IsTask() || t.State.Finished() || t.Gone {
+		r.drop(DependencyDropped, DependencyCycle)
+		return
+	}
+	dependencies := t.Dependencies(r.s)
+	if slices.ContainsFunc(dependencies, func(key Key) bool { _, read := r.s.Peers[key]; return !read }) {
+		return
+	}
+	concernAbout := func(key Key) Concern {
+		switch {
+		case !slices.Contains(dependencies, key) || r.s.Peers[key].complete():
+		case r.s.Peers[key].dropped():
+			return DependencyDropped
+		case r.s.reaches(key, t.Key):
+			return DependencyCycle
+		}
+		return ""
+	}
+	for _, item := range t.OpenOf(Attention) {
+		if (item.Concern == DependencyDropped || item.Concern == DependencyCycle) && concernAbout(item.Peer) != item.Concern {
+			r.settle(item, Settlement{How: Lapsed})
+		}
+	}
+	for _, key := range dependencies {
+		concern := concernAbout(key)
+		said := func(i Item) bool {
+			return i.Concern == concern && i.Peer == key && (i.End == nil || i.End.How != Lapsed)
+		}
+		if concern != "" && !slices.ContainsFunc(t.Items, said) {
+			r.about("item", len(r.task.Items))
+			r.attend(concern, key)
+		}
+	}
+
+	switch waiting := len(t.openDependencies(r.s)) > 0; {
+	case waiting == t.Waiting:
+	case waiting || len(dependencies) == 0 || t.State.Reached(InProgress):
+		r.emit(WaitingChanged{Waiting: waiting})
+	default:
+		r.about("ready", digest(fmt.Sprint(len(dependencies), dependencies[0].Number, t.Definition().Hash)))
+		r.tell(WaitingChanged{})
+	}
+}
+
+// reaches reports whether from depends on to, by any way.
+func (s Surroundings) reaches(from, to Key) bool {
+	seen := map[Key]bool{from: true}
+	for queue := []Key{from}; len(queue) > 0; queue = queue[1:] {
+		if queue[0] == to {
+			return true
+		}
+		for _, next := range s.Graph[queue[0]] {
+			if !seen[next] {
+				seen[next] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+	return false
+}

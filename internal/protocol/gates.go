@@ -1,0 +1,121 @@
+package protocol
+
+import (
+	"heed/internal/record"
+)
+
+// gates holds what must be true to enter each state. A state without an entry has no gate.
+var gates = map[State]func(Task, Surroundings) []Obstacle{
+	SkepticReview: criteriaGate,
+	Approved:      reviewGate,
+	InProgress:    startGate,
+	Verified:      evidenceGate,
+	Done:          evidenceGate,
+}
+
+// ObstaclesTo lists what keeps the task from moving forward to a state, across every gate on the way.
+func (t Task) ObstaclesTo(to State, s Surroundings) []Obstacle {
+	obstacles := t.halting(s)
+	for _, state := range Lifecycle[t.State.step()+1 : to.step()+1] {
+		if gate, guarded := gates[state]; guarded {
+			obstacles = append(obstacles, gate(t, s)...)
+		}
+	}
+	return distinct(obstacles)
+}
+
+func criteriaGate(t Task, s Surroundings) []Obstacle {
+	switch {
+	case t.Text.Unreadable != "":
+		return []Obstacle{{Kind: TooLarge, Owner: CoS, Detail: t.Text.Unreadable}}
+	case s.Policy.Gates.AcceptanceCriteria && len(t.Text.Criteria) == 0:
+		return []Obstacle{{Kind: NoCriteria, Owner: CoS}}
+	}
+	return nil
+}
+
+func reviewGate(t Task, s Surroundings) []Obstacle {
+	switch review := t.Skeptic; {
+	case !s.Policy.Gates.SkepticReview:
+		return nil
+	// Whoever passed the review may have been made the builder since.
+	case review == nil, review.Verdict == record.Pass && review.By.Same(t.Builder) && !review.By.SignedFounder():
+		return []Obstacle{{Kind: NoSkepticReview, Owner: Builder}}
+	case review.Against != t.Text.Hash:
+		return []Obstacle{{Kind: ReviewLapsed, Owner: Builder}}
+	case review.Verdict != record.Pass:
+		return []Obstacle{{Kind: ReviewFailed, Owner: CoS}}
+	}
+	return nil
+}
+
+func startGate(t Task, s Surroundings) []Obstacle {
+	obstacles := t.openDependencies(s)
+	if t.Builder.Login == "" {
+		obstacles = append(obstacles, Obstacle{Kind: NoBuilder, Owner: CoS})
+	}
+	return obstacles
+}
+
+func evidenceGate(t Task, s Surroundings) []Obstacle {
+	obstacles := t.unreviewed()
+	switch evidence := t.Evidence; {
+	case !s.Policy.Gates.Evidence:
+	case evidence == nil:
+		obstacles = append(obstacles, Obstacle{Kind: NoEvidence, Owner: Builder})
+	case evidence.Against != t.Definition().Hash:
+		obstacles = append(obstacles, Obstacle{Kind: EvidenceLapsed, Owner: Builder})
+	case evidence.Verdict == record.Fail:
+		obstacles = append(obstacles, Obstacle{Kind: EvidenceFailed, Owner: Builder})
+	}
+	return obstacles
+}
+
+// Judgment is a Skeptic Review or evidence, bound to the text that it judged.
+type Judgment struct {
+	Note
+	Verdict  record.Verdict `json:"verdict,omitempty"`
+	Against  string         `json:"against"`
+	Override bool           `json:"override,omitempty"`
+}
+
+// Judged makes a judgment the latest of its kind.
+type Judged struct {
+	Kind     record.Kind `json:"kind"`
+	Judgment Judgment    `json:"judgment"`
+}
+
+func (e Judged) apply(t *Task, entry Entry) {
+	latest, step := &t.Evidence, StepEvidence
+	if e.Kind == record.SkepticReview {
+		latest, step = &t.Skeptic, StepReviewed
+	}
+	// A pass that GitHub showed late must not replace the failure that followed it.
+	if *latest == nil || !entry.Source.At.Before((*latest).Source.At) {
+		*latest = &e.Judgment
+	}
+	t.log(entry, Step{Kind: step, Subject: string(e.Judgment.Verdict), Override: e.Judgment.Override})
+}
+
+func (r *ruling) skepticReview(rec record.Record) {
+	if rec.Verdict == "" {
+		return
+	}
+	allowed, override := r.independent(r.task.builders()...)
+	if rec.Verdict == record.Pass && !allowed {
+		r.refuse(Attempt(rec.Kind), Obstacle{Kind: OwnWork, Owner: Builder})
+		return
+	}
+	override = override && rec.Verdict == record.Pass
+	r.emit(Judged{record.SkepticReview, Judgment{r.note(rec), rec.Verdict, r.task.Text.Hash, override}})
+}
+
+// evidence counts a failure as it stands, and anything else only if it can be checked.
+func (r *ruling) evidence(rec record.Record) {
+	switch {
+	case rec.Checkable || rec.Verdict == record.Fail:
+		r.emit(Judged{record.Evidence, Judgment{Note: r.note(rec), Verdict: rec.Verdict, Against: r.task.Definition().Hash}})
+	case rec.Kind == record.Evidence:
+		r.refuse(Attempt(rec.Kind), Obstacle{Kind: Uncheckable, Owner: Builder})
+	}
+}
