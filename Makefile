@@ -1,0 +1,65 @@
+# Heed is one static binary. `make help` lists the targets.
+
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD    = go build -trimpath -ldflags '-s -w -X heed/internal/cli.version=$(VERSION)'
+
+GOLANGCI_LINT ?= .cache/golangci-lint-v2.15.0/golangci-lint
+OPENAPI       := .cache/openapi/node_modules
+
+SEEDS     ?= 10000
+FUZZTIME  ?= 10m
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: build test lint demo run conformance fuzz bench dist clean help
+
+build: ## Build bin/heed
+	$(BUILD) -o bin/heed ./cmd/heed
+
+test: ## Run the tests; they need no server and no account
+	go test ./...
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet, on tagged files too
+	$(GOLANGCI_LINT) run ./...
+	go vet -tags browser,conformance ./...
+
+demo: build ## Play one task's story through the real server and a stand-in for GitHub
+	@bin/heed demo
+
+run: build ## Run the App; without credentials it prints a set-up link
+	@bin/heed serve
+
+conformance: $(OPENAPI) ## Check the sandbox and the client against GitHub's OpenAPI description (needs npm)
+	HEED_OPENAPI_DIR=$(abspath $(OPENAPI)) go test -tags conformance ./internal/sandbox/... ./internal/github/...
+
+fuzz: ## Fuzz the record reader and the configuration loader, FUZZTIME each
+	go test -run '^$$' -fuzz '^FuzzParse$$' -fuzztime $(FUZZTIME) ./internal/record
+	go test -run '^$$' -fuzz '^FuzzLoad$$' -fuzztime $(FUZZTIME) ./internal/config
+
+bench: ## Run the benchmarks
+	go test -run '^$$' -bench . -benchmem ./...
+
+dist: ## Write release archives for PLATFORMS, and their checksums, to dist/
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=heed_$(VERSION)_$${os}_$$arch; \
+		mkdir -p dist/$$name; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/heed; \
+		cp -R README.md docs deploy dist/$$name; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 heed_* > SHA256SUMS
+
+clean: ## Remove what was built and downloaded
+	rm -rf bin dist .cache
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+
+.cache/golangci-lint-%/golangci-lint:
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+
+$(OPENAPI):
+	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @octokit/openapi@24.0.0 @octokit/openapi-webhooks@12.1.0
