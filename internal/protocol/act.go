@@ -92,6 +92,8 @@ type Edit struct {
 type Relations struct {
 	BlockedBy []Key
 	Parent    Key
+	// Children lists a goal's sub-issues. Other issues need none.
+	Children []Key
 }
 
 // Push is commits that belong to the task.

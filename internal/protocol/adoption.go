@@ -55,6 +55,9 @@ func (a Adoption) rule(r *ruling) {
 			}
 		}
 	}
+	if slices.Contains(labels, LabelGoal) {
+		r.emit(GoalChanged{Goal: true})
+	}
 	if a.Recovered && slices.Contains(labels, LabelStop) {
 		r.flip(func(o Outcome) { r.emit(o) }, Switch{Stop: true, Source: r.source})
 	}

@@ -19,48 +19,58 @@ func (t Task) Refs() []record.Ref {
 
 // Dependencies lists what the task depends on: GitHub's own links, and "Depends on" in its definition.
 func (t Task) Dependencies(s Surroundings) []Key {
-	var keys []Key
-	add := func(key Key) {
-		if !slices.Contains(keys, key) {
+	keys := slices.Clone(t.BlockedBy)
+	for _, ref := range t.Definition().DependsOn {
+		if key, known := s.resolveFrom(t.Key.Repo, ref); known {
 			keys = append(keys, key)
 		}
 	}
-	for _, key := range t.BlockedBy {
-		add(s.current(key))
-	}
-	for _, ref := range t.Definition().DependsOn {
-		if key, known := s.Resolve(ref); known {
-			add(key)
-		}
+	return s.currents(keys)
+}
+
+// upstream lists the issues whose contradictions halt this task: its dependencies and its goal.
+func (t Task) upstream(s Surroundings) []Key {
+	keys := t.Dependencies(s)
+	if goal, named := t.Goal(s); named && s.Peers[goal].IsGoal {
+		keys = append(keys, goal)
 	}
 	return keys
 }
 
-// Watches lists the issues whose changes can change this task. Dropping a
-// dependency does not take it off the list while its contradiction halts this task.
+// Watches lists the issues whose changes can change this task: its dependencies, its goal, and a goal's
+// sub-issues. Dropping one does not take it off the list while its contradiction halts this task.
 func (t Task) Watches(s Surroundings) []Key {
 	if !t.Live() {
 		return nil
 	}
 	keys := t.Dependencies(s)
+	if goal, named := t.Goal(s); named {
+		keys = append(keys, goal)
+	}
+	if t.IsGoal {
+		keys = append(keys, t.Children...)
+	}
 	for _, halt := range t.OpenOf(Upstream) {
-		if peer := s.current(halt.Peer); halt.PeerItem != "" && !slices.Contains(keys, peer) {
-			keys = append(keys, peer)
+		if halt.PeerItem != "" {
+			keys = append(keys, halt.Peer)
 		}
 	}
-	return keys
+	return s.currents(keys)
 }
 
 // Related says how GitHub links the issue now.
 type Related struct {
 	BlockedBy []Key `json:"blocked_by,omitempty"`
 	Parent    Key   `json:"parent,omitzero"`
+	Children  []Key `json:"children,omitempty"`
 }
 
-func (e Related) apply(t *Task, _ Entry) { t.BlockedBy, t.Parent = e.BlockedBy, e.Parent }
+func (e Related) apply(t *Task, _ Entry) {
+	t.BlockedBy, t.Parent, t.Children = e.BlockedBy, e.Parent, e.Children
+}
 
 func (a Relations) rule(r *ruling) {
-	if !slices.Equal(a.BlockedBy, r.task.BlockedBy) || a.Parent != r.task.Parent {
+	if !slices.Equal(a.BlockedBy, r.task.BlockedBy) || a.Parent != r.task.Parent || !slices.Equal(a.Children, r.task.Children) {
 		r.emit(Related(a))
 	}
 }
@@ -115,7 +125,7 @@ func (r *ruling) followUpstream() {
 	if !r.task.Frozen() || r.task.State == Done {
 		return
 	}
-	for _, key := range r.task.Dependencies(r.s) {
+	for _, key := range r.task.upstream(r.s) {
 		for _, cause := range r.s.Peers[key].OpenOf(Contradiction) {
 			raised := func(i Item) bool { return r.s.current(i.Peer) == key && i.PeerItem == cause.ID }
 			if key != r.task.Key && !slices.ContainsFunc(r.task.OpenOf(Upstream), raised) {

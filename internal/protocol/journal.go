@@ -32,6 +32,7 @@ var outcomes = map[string]Outcome{
 	"deleted":          Deleted{},
 	"edited":           Edited{},
 	"escalated":        Escalated{},
+	"goal_changed":     GoalChanged{},
 	"handed_off":       HandedOff{},
 	"incomplete":       Incomplete{},
 	"judged":           Judged{},

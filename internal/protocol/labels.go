@@ -16,6 +16,8 @@ const (
 	LabelNeedsCoS      Label = "needs_cos"
 	LabelNeedsFounder  Label = "needs_founder"
 	LabelSilent        Label = "audit_silent"
+	// LabelGoal is a common word. Alone, it shows neither that an issue is a task nor that a repository follows the protocol.
+	LabelGoal Label = "goal"
 )
 
 // LabelSpec is how a label looks when Heed creates it.
@@ -45,6 +47,7 @@ var LabelSpecs = []LabelSpec{
 	{LabelNeedsCoS, "needs:cos", "fbca04", "Something here waits for the CoS. Work may go on"},
 	{LabelNeedsFounder, "needs:founder", "5319e7", "A question waits for a Founder Decision"},
 	{LabelSilent, "audit:silent", "f9a825", "No report for a whole review cycle"},
+	{LabelGoal, "goal", "0b7285", "The text is a charter, and the work is done in lanes"},
 }
 
 // State returns the state that l stands for.
@@ -88,7 +91,7 @@ func (p Policy) LabelNamed(name string) (Label, bool) {
 
 // Labels lists the labels that t must carry, in the order of [LabelSpecs].
 func (t Task) Labels() []Label {
-	wanted := map[Label]bool{Label(t.State): true, LabelSilent: t.Clock.Audit != nil, LabelStop: t.Stopping()}
+	wanted := map[Label]bool{Label(t.State): true, LabelSilent: t.Clock.Audit != nil, LabelStop: t.Stopping(), LabelGoal: t.IsGoal && t.IsTask()}
 	for _, item := range t.Open() {
 		wanted[itemLabels[item.Kind]] = true
 	}
@@ -149,6 +152,10 @@ func (BackedOff) apply(*Task, Entry) {}
 func (a Labeled) rule(r *ruling) {
 	label, ours := r.s.Policy.LabelNamed(a.Name)
 	if !ours || !r.hear(a.Event, a.By) {
+		return
+	}
+	if label == LabelGoal {
+		r.goalLabeled(a.Added)
 		return
 	}
 	if a.Added == slices.Contains(r.task.Labels(), label) {

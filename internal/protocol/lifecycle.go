@@ -48,7 +48,7 @@ func (e Moved) apply(t *Task, entry Entry) {
 type Released struct{}
 
 func (Released) apply(t *Task, entry Entry) {
-	t.Strays = t.Labels()
+	t.Strays = slices.DeleteFunc(t.Labels(), func(l Label) bool { return l == LabelGoal })
 	t.State, t.Skeptic, t.Evidence, t.Clock = "", nil, nil, Clock{}
 	t.log(entry, Step{Kind: StepReleased})
 }

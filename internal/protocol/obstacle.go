@@ -91,6 +91,8 @@ type Obstacle struct {
 	Peer   Key            `json:"peer,omitzero"`
 	Fields []record.Field `json:"fields,omitempty"`
 	Detail string         `json:"detail,omitempty"`
+	Count  int            `json:"count,omitempty"`
+	Paths  []string       `json:"paths,omitempty"`
 }
 
 // Purpose is what someone wants to do with a task.
@@ -158,7 +160,7 @@ func distinct(obstacles []Obstacle) []Obstacle {
 	var kept []Obstacle
 	for _, o := range obstacles {
 		same := func(k Obstacle) bool {
-			return k.Kind == o.Kind && k.Item == o.Item && k.Peer == o.Peer && k.Detail == o.Detail
+			return k.Kind == o.Kind && k.Item == o.Item && k.Peer == o.Peer && k.Detail == o.Detail && k.Count == o.Count
 		}
 		if !slices.ContainsFunc(kept, same) {
 			kept = append(kept, o)

@@ -86,6 +86,8 @@ const (
 	AttemptRead    Attempt = "read"
 	AttemptUnlabel Attempt = "unlabel"
 	AttemptCommand Attempt = "command"
+	// AttemptGoal is putting the goal label on or taking it off.
+	AttemptGoal Attempt = "goal"
 )
 
 // Refused says that an act changed nothing, and why.

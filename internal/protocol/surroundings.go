@@ -16,6 +16,9 @@ type Surroundings struct {
 	Switches []Switch
 	// Peers holds the issues in [Task.Watches] that Heed has read.
 	Peers map[Key]Task
+	// Lanes holds every task of this repository that [Task.Reserves], and for a goal all
+	// whose [Task.Goal] it is. It is loaded under the repository's lock, so that two dispatches never race.
+	Lanes []Task
 	// Graph holds what each task depends on, for every task that this one reaches.
 	Graph map[Key][]Key
 	// Moves holds the new place of each watched issue that was transferred.
@@ -32,6 +35,14 @@ func (s Surroundings) Resolve(ref record.Ref) (Key, bool) {
 		return Key{}, false
 	}
 	return s.current(Key{s.Repos[i].ID, ref.Number}), true
+}
+
+// resolveFrom is Resolve for a text that may stand in another repository, as a goal's lanes may.
+func (s Surroundings) resolveFrom(repo RepoID, ref record.Ref) (Key, bool) {
+	if ref.Repo == "" {
+		return s.current(Key{repo, ref.Number}), true
+	}
+	return s.Resolve(ref)
 }
 
 func (s Surroundings) current(key Key) Key {

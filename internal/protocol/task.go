@@ -55,10 +55,16 @@ type Task struct {
 
 	BlockedBy []Key `json:"blocked_by,omitempty"`
 	Parent    Key   `json:"parent,omitzero"`
+	// Children lists a goal's sub-issues.
+	Children []Key `json:"children,omitempty"`
 	// Waiting says that a dependency was open when last looked at.
 	Waiting bool `json:"waiting,omitempty"`
 	// Switch is the last /heed stop or resume on this issue.
 	Switch *Switch `json:"switch,omitempty"`
+
+	// IsGoal says that the issue is labelled as a goal, so that its text is a charter.
+	IsGoal bool `json:"is_goal,omitempty"`
+	Lane   Lane `json:"lane,omitzero"`
 
 	// Tugs counts how often Heed has undone a change to each label.
 	Tugs map[Label]int `json:"tugs,omitempty"`
