@@ -26,11 +26,15 @@ func newBells() bells {
 	return bells{urgent: make(bell, 1), normal: make(bell, 1), timers: make(bell, 1)}
 }
 
+// ringLanes rings both, since a job may have become urgent at any time.
+func (b bells) ringLanes() {
+	b.normal.ring()
+	b.urgent.ring() // last, because Go runs the latest goroutine to wake first
+}
+
 func (b bells) ringFor(wakes []wake) {
 	for _, w := range wakes {
-		// The wake does not tell the lane: its job may be urgent already.
-		b.normal.ring()
-		b.urgent.ring()
+		b.ringLanes()
 		if w.timed {
 			b.timers.ring()
 		}

@@ -9,16 +9,19 @@ import (
 
 // lane is a River queue with its own workers.
 type lane struct {
-	name    string
-	urgent  bool
-	workers int // on each replica
-	share   int // the most tickets that one installation may hold
+	name   string
+	urgent bool
+	share  int // the most tickets that one installation may hold
 }
 
 var (
-	urgentLane = lane{name: "urgent", urgent: true, workers: 64, share: 16}
-	normalLane = lane{name: "normal", workers: 48, share: 8}
+	urgentLane = lane{name: "urgent", urgent: true, share: 16}
+	normalLane = lane{name: "normal", share: 8}
 )
+
+// laneWorkers is so far above a share that a ticket need not wait for a worker,
+// even while dozens of installations hang. An unused worker costs nothing.
+const laneWorkers = 1000
 
 // ticket is a River job: the right to run one row of work, once.
 type ticket struct {
@@ -84,32 +87,6 @@ func (w *worker) issue(ctx context.Context, tx *Tx, l lane, d demand) error {
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// upgrade takes back the unused normal tickets of jobs that have become urgent,
-// so that they need not wait for a normal worker.
-func (w *worker) upgrade(ctx context.Context) error {
-	queued, err := all(ctx, w.Read(), scanRun, selectRuns+`
-		WHERE ticket IS NOT NULL AND lane = $1 AND urgent
-		AND EXISTS (SELECT 1 FROM river_job WHERE id = ticket AND state = 'available')`, normalLane.name)
-	if err != nil {
-		return err
-	}
-	for _, r := range queued {
-		err := w.transact(ctx, func(tx *Tx) error {
-			unused, err := tx.exec(ctx, `DELETE FROM river_job WHERE id = $1 AND state = 'available'`, r.ticket)
-			if err != nil || unused == 0 {
-				return err
-			}
-			_, err = tx.exec(ctx, `UPDATE work SET ticket = NULL, lane = NULL WHERE kind = $1 AND key = $2`, r.Kind, r.Key)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		w.bells.normal.ring()
 	}
 	return nil
 }

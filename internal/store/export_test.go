@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 )
 
 // The tests are outside the package so that they can use storetest.
@@ -18,3 +19,7 @@ func (q Queries) Row(ctx context.Context, query string, args ...any) *sql.Row {
 
 // WaitingWriters is how many Writes are queued to join the open SQLite batch.
 func (s *Store) WaitingWriters() int { return int(s.group.waiting.Load()) }
+
+func (s *Store) SetDrainTimeout(d time.Duration) { s.drain = d }
+
+const LeaseExpiry = leaseExpiry

@@ -52,6 +52,24 @@ func (f *fixture) another() *fixture {
 	return &fixture{Store: storetest.Open(f.t, f.opts), t: f.t, opts: f.opts, clock: f.clock}
 }
 
+// replicas is f and, where the engine allows one, a second replica.
+func (f *fixture) replicas() []*fixture {
+	if f.opts.URL == "" {
+		return []*fixture{f}
+	}
+	return []*fixture{f, f.another()}
+}
+
+// withNotes adds a table for the test's own rows.
+func (f *fixture) withNotes() *fixture {
+	f.exec(`CREATE TABLE note (id BIGINT PRIMARY KEY, body TEXT)`)
+	return f
+}
+
+func (f *fixture) note(ctx context.Context, id int, body string) error {
+	return f.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `INSERT INTO note VALUES ($1, $2)`, id, body) })
+}
+
 func (f *fixture) write(fn func(context.Context, *store.Tx) error) {
 	f.t.Helper()
 	ctx := f.t.Context()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -43,22 +44,54 @@ func (s *Store) lease(ctx context.Context, id int64) (_ context.Context, release
 	return leased, stop
 }
 
-// revokeExpired frees the jobs of PostgreSQL replicas that have died.
-func (s *Store) revokeExpired(ctx context.Context) error {
-	freed, err := Queries{db: s.writer}.exec(ctx, `
-		WITH expired AS (
-			DELETE FROM river_job
-			WHERE state <> 'available' AND attempted_at < now() - make_interval(secs => $1)
-			RETURNING id
-		)
-		UPDATE work SET ticket = NULL, lane = NULL WHERE ticket IS NOT NULL AND ticket IN (SELECT id FROM expired)`,
-		leaseExpiry.Seconds())
-	if freed > 0 {
-		s.log.Warn().Int64("jobs", freed).Msg("taking over from a replica that stopped answering")
-		s.bells.urgent.ring()
-		s.bells.normal.ring()
+// ErrTakenOver is what Write and Spend return to a handler whose replica stalled
+// for so long that its job was given to another.
+var ErrTakenOver = errors.New("another replica has taken this job over")
+
+type ticketKey struct{}
+
+// fenced returns a context whose transactions need the ticket to be alive.
+func (s *Store) fenced(ctx context.Context, id int64) context.Context {
+	if !s.postgres {
+		return ctx
+	}
+	return context.WithValue(ctx, ticketKey{}, id)
+}
+
+// checkFence keeps the ticket of a fenced context from being revoked until the
+// transaction ends. The lock that it takes does not hold up renewals.
+func (tx *Tx) checkFence(ctx context.Context) error {
+	id, fenced := ctx.Value(ticketKey{}).(int64)
+	if !fenced {
+		return nil
+	}
+	alive, err := tx.exec(ctx, `SELECT FROM river_job WHERE id = $1 FOR KEY SHARE`, id)
+	if err == nil && alive == 0 {
+		return ErrTakenOver
 	}
 	return err
+}
+
+// revokeExpired frees the jobs of PostgreSQL replicas that have died. It takes
+// one at a time, so that it cannot deadlock with a transaction that wakes several.
+func (s *Store) revokeExpired(ctx context.Context) error {
+	for {
+		freed, err := Queries{db: s.writer}.exec(ctx, `
+			WITH expired AS (
+				DELETE FROM river_job WHERE id = (
+					SELECT id FROM river_job
+					WHERE state <> 'available' AND attempted_at < now() - make_interval(secs => $1)
+					LIMIT 1 FOR UPDATE SKIP LOCKED)
+				RETURNING id
+			)
+			UPDATE work SET ticket = NULL, lane = NULL WHERE ticket IS NOT NULL AND ticket IN (SELECT id FROM expired)`,
+			leaseExpiry.Seconds())
+		if err != nil || freed == 0 {
+			return err
+		}
+		s.log.Warn().Msg("taking over a job from a replica that stopped answering")
+		s.bells.ringLanes()
+	}
 }
 
 // revokeAll frees the jobs of the last process on a SQLite database. The

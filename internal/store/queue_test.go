@@ -170,17 +170,17 @@ func TestJobWithoutAHandlerIsKept(t *testing.T) {
 func TestStepRunsThePickedJob(t *testing.T) {
 	f := newFixture(t)
 	f.wake(job("b"), job("c"))
-	f.wake(job("a"), job("B"))
+	f.wake(job("a"), job("B"), urgent(job("z")))
 	var order []string
 	note := func(_ context.Context, j store.Job) error {
 		order = append(order, j.Key)
 		return nil
 	}
-	for range 5 {
+	for range 6 {
 		_, err := f.Step(t.Context(), chores(note), func(n int) int { return n - 1 })
 		require.NoError(t, err)
 	}
-	assert.Equal(t, []string{"c", "b", "a", "B"}, order)
+	assert.Equal(t, []string{"c", "b", "a", "B", "z"}, order)
 }
 
 func TestBacklogCountsEachDueJobOnce(t *testing.T) {

@@ -53,9 +53,9 @@ type outcome struct {
 }
 
 // Step runs one due job on the calling goroutine, in place of Work, and reports
-// whether there was one. Of the n due jobs in order of kind and key, it runs
-// number pick(n), or the first if pick is nil. A handler's error is logged and
-// retried as under Work; the error returned is the store's own.
+// whether there was one. Of the n due jobs, urgent ones first and then by kind
+// and key, it runs number pick(n), or the first if pick is nil. A handler's error
+// is logged and retried as under Work; the error returned is the store's own.
 func (s *Store) Step(ctx context.Context, handlers map[JobKind]Handler, pick func(n int) int) (ran bool, err error) {
 	if _, err := s.fireTimers(ctx); err != nil {
 		return false, err
@@ -65,7 +65,16 @@ func (s *Store) Step(ctx context.Context, handlers map[JobKind]Handler, pick fun
 		return false, err
 	}
 	// Sorted here because the engines collate differently.
-	slices.SortFunc(due, func(a, b run) int { return compareJobs(a.Job, b.Job) })
+	slices.SortFunc(due, func(a, b run) int {
+		switch {
+		case a.Urgent == b.Urgent:
+			return compareJobs(a.Job, b.Job)
+		case a.Urgent:
+			return -1
+		default:
+			return 1
+		}
+	})
 	chosen := due[0]
 	if pick != nil {
 		chosen = due[pick(len(due))]

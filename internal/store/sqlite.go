@@ -39,6 +39,9 @@ func (s *Store) openSQLite(dir string) error {
 	if !locked {
 		return fmt.Errorf("%s: %w", path, ErrInUse)
 	}
+	if err := createPrivate(path); err != nil {
+		return errors.Join(err, s.processLock.Unlock())
+	}
 
 	// With a single connection, writers queue in Go instead of sleeping in
 	// SQLite's busy handler. Write raises synchronous to FULL for its commits.
@@ -52,6 +55,18 @@ func (s *Store) openSQLite(dir string) error {
 	s.reader.SetMaxIdleConns(sqliteReaders)
 	s.river = riversqlite.New(s.writer)
 	return nil
+}
+
+// createPrivate leaves a file at path that only its owner can read, even if it
+// was restored with a looser mode. SQLite gives its journal files the same.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	// A mounted volume may not allow it, and then has its own rules of access.
+	_ = file.Chmod(0o600)
+	return file.Close()
 }
 
 // sqliteDSN spells an absolute path as a URI, so that "?" or "#" in a folder's

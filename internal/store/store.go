@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/jonboulle/clockwork"
@@ -35,6 +36,7 @@ type Store struct {
 	writer   *sql.DB
 	river    riverdriver.Driver[*sql.Tx]
 	bells    bells
+	drain    time.Duration
 
 	// SQLite only.
 	processLock *flock.Flock
@@ -44,7 +46,7 @@ type Store struct {
 // Open opens the database and brings its schema up to date. It refuses a SQLite
 // database that another process has open, and any that a newer Heed has written.
 func Open(ctx context.Context, opts Options) (*Store, error) {
-	s := &Store{clock: opts.Clock, log: opts.Log, postgres: opts.URL != "", bells: newBells()}
+	s := &Store{clock: opts.Clock, log: opts.Log, postgres: opts.URL != "", bells: newBells(), drain: drainTimeout}
 	if s.clock == nil {
 		s.clock = clockwork.NewRealClock()
 	}

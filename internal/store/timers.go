@@ -9,6 +9,9 @@ import (
 // timerBatch bounds how long timers hold the writer when many have passed at once.
 const timerBatch = 200
 
+// lockedTimerPause keeps a replica from spinning on rows that another has locked.
+const lockedTimerPause = 10 * time.Millisecond
+
 // firstTimer selects the earliest wake_at or retry_at.
 const firstTimer = `
 	SELECT MIN(at) FROM (
@@ -46,27 +49,34 @@ func (s *Store) fireTimers(ctx context.Context) (time.Time, error) {
 		if first.Int64 > now {
 			return time.Unix(0, first.Int64), nil
 		}
-		if err := s.transact(ctx, func(tx *Tx) error { return tx.fireTimerBatch(ctx, now) }); err != nil {
+		var fired int64
+		err := s.transact(ctx, func(tx *Tx) (err error) {
+			fired, err = tx.fireTimerBatch(ctx, now)
+			return err
+		})
+		if err != nil {
 			return time.Time{}, err
 		}
-		s.bells.urgent.ring()
-		s.bells.normal.ring()
+		if fired == 0 {
+			time.Sleep(lockedTimerPause)
+		}
+		s.bells.ringLanes()
 	}
 }
 
-func (tx *Tx) fireTimerBatch(ctx context.Context, now int64) error {
-	_, err := tx.exec(ctx, `
+func (tx *Tx) fireTimerBatch(ctx context.Context, now int64) (int64, error) {
+	woken, err := tx.exec(ctx, `
 		UPDATE work SET
 			generation = generation + 1, due_since = COALESCE(due_since, wake_at), urgent = urgent OR wake_urgent,
 			wake_at = NULL, wake_urgent = FALSE, retry_at = NULL
 		WHERE (kind, key) IN (SELECT kind, key FROM work WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2`+tx.skipLocked()+`)`,
 		now, timerBatch)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = tx.exec(ctx, `
+	retried, err := tx.exec(ctx, `
 		UPDATE work SET due_since = retry_at, retry_at = NULL
 		WHERE (kind, key) IN (SELECT kind, key FROM work WHERE retry_at <= $1 ORDER BY retry_at LIMIT $2`+tx.skipLocked()+`)`,
 		now, timerBatch)
-	return err
+	return woken + retried, err
 }

@@ -36,12 +36,7 @@ func (s *Store) Work(ctx context.Context, handlers map[JobKind]Handler) error {
 		s.whenRung(ctx, s.bells.normal, func() error { return w.dispatch(ctx, normalLane) })
 	})
 	loops.Go(func() {
-		s.whenRung(ctx, s.bells.urgent, func() error {
-			if err := w.upgrade(ctx); err != nil {
-				return err
-			}
-			return w.dispatch(ctx, urgentLane)
-		})
+		s.whenRung(ctx, s.bells.urgent, func() error { return w.dispatch(ctx, urgentLane) })
 	})
 	if s.postgres {
 		loops.Go(func() { s.whenRung(ctx, nil, func() error { return s.revokeExpired(ctx) }) })
@@ -64,13 +59,13 @@ func (w *worker) start(ctx context.Context) (err error) {
 	w.client, err = river.NewClient(w.announcer, &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			urgentLane.name: {MaxWorkers: urgentLane.workers},
-			normalLane.name: {MaxWorkers: normalLane.workers},
+			urgentLane.name: {MaxWorkers: laneWorkers},
+			normalLane.name: {MaxWorkers: laneWorkers},
 		},
 		FetchCooldown:     river.FetchCooldownMin,
 		FetchPollInterval: pollInterval,
 		JobTimeout:        -1, // the handler has one; recording its outcome must not
-		SoftStopTimeout:   drainTimeout,
+		SoftStopTimeout:   w.drain,
 		Logger:            w.riverLog(),
 		// The leader would schedule, rescue and clean up. Tickets are never
 		// scheduled or left behind, and leases rescue them sooner.
@@ -99,10 +94,9 @@ func (w *worker) redeem(ctx context.Context, t *river.Job[ticket]) error {
 	if len(runs) == 0 {
 		return nil // revoked already, or soon to be
 	}
-	result := w.attempt(ctx, w.handlers, runs[0])
+	result := w.attempt(w.fenced(ctx, t.ID), w.handlers, runs[0])
 	w.insist(ctx, func(ctx context.Context) error { return w.settle(ctx, runs[0], result) })
-	w.bells.urgent.ring()
-	w.bells.normal.ring()
+	w.bells.ringLanes()
 	if result.retryAt.Valid {
 		w.bells.timers.ring()
 	}

@@ -52,15 +52,19 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 // so a power cut, though not a crash, can undo it until the next Write. That
 // suits the queue's bookkeeping, whose loss only repeats a run.
 func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
-	tx, err := s.writer.BeginTx(ctx, nil)
+	begun, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	defer rollback(tx)
-	if err := fn(s.newTx(tx)); err != nil {
+	defer rollback(begun)
+	tx := s.newTx(begun)
+	if err := tx.checkFence(ctx); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return begun.Commit()
 }
 
 func (s *Store) newTx(tx *sql.Tx) *Tx {
