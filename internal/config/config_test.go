@@ -136,12 +136,12 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		"working_hours: {from: 9:00, to: 5:30 PM, zone: america/new york}": `working_hours: {from: "09:00", to: "17:30", zone: America/New_York}`,
 		"working_hours: {from: “09:00”, zone: utc}":                        `working_hours: {from: "09:00"}`,
 		"agents: {name: Atlas, login: @ada, role: Chief of Staff}":         "agents: [{name: atlas, login: ada, role: cos}]",
-		"agents: [{name: a, login: b, paths: [**/*.go, *.md, /api/]}]":     `agents: [{name: a, login: b, role: builder, paths: ["**/*.go", "*.md", "api/**"]}]`,
+		"agents: [{name: a, login: b, paths: [**/*.go, *.md, /api/]}]":     `agents: [{name: a, login: b, role: builder, paths: ["**/*.go", "*.md", "/api/"]}]`,
 	} {
 		assert.Equal(t, load(t, clean), load(t, typed), typed)
 	}
 	paths := load(t, "agents:\n- name: a\n  login: b\n  paths: ./web/@app/*.{ts,css}").Agents[0].Paths
-	assert.Equal(t, []string{"web/@app/*.{ts,css}"}, paths)
+	assert.Equal(t, []string{"./web/@app/*.{ts,css}"}, paths)
 }
 
 func TestProblemsNameLineKeyCauseAndFix(t *testing.T) {

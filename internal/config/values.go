@@ -184,11 +184,6 @@ func labelName() value[string] {
 func globs() value[[]string] {
 	backslashed := regexp.MustCompile(`\\[\w*]`)
 	glob := scalar("a glob", schema{Type: "string", MinLength: 1}, func(text string) (string, error) {
-		// As in CODEOWNERS, "/api/" is all that is under api at the top of the repository.
-		if strings.HasSuffix(text, "/") {
-			text += "**"
-		}
-		text = strings.TrimPrefix(strings.TrimPrefix(text, "./"), "/")
 		switch {
 		case strings.HasPrefix(text, "!"):
 			return "", errors.New("list what the agent may change: ! excludes nothing")
