@@ -15,6 +15,9 @@ import (
 const (
 	postgresReaders = 8
 	postgresWriters = 12
+	// postgresAdmitted is how many of the writers a flood of webhooks can hold.
+	// The rest stay free for handlers, tickets and the renewal of leases.
+	postgresAdmitted = 8
 )
 
 func (s *Store) openPostgres(url string) error {
@@ -26,6 +29,7 @@ func (s *Store) openPostgres(url string) error {
 	s.reader = postgresPool(config, postgresReaders, "SET default_transaction_read_only = on")
 	// A replica whose machine vanishes mid-transaction must not keep its locks.
 	s.writer = postgresPool(config, postgresWriters, "SET idle_in_transaction_session_timeout = '20s'")
+	s.admitted = make(chan struct{}, postgresAdmitted)
 	s.river = riverdatabasesql.New(s.writer)
 	return nil
 }
@@ -38,6 +42,19 @@ func postgresPool(config *pgx.ConnConfig, size int, setting string) *sql.DB {
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
 	return db
+}
+
+// writePostgres has callers other than handlers wait their turn, in order of arrival.
+func (s *Store) writePostgres(ctx context.Context, fn func(*Tx) error) error {
+	if ctx.Value(ticketKey{}) == nil {
+		select {
+		case s.admitted <- struct{}{}:
+			defer func() { <-s.admitted }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return s.transact(ctx, fn)
 }
 
 // lock makes transactions that ask for the same name take turns, where there

@@ -38,6 +38,9 @@ type Store struct {
 	bells    bells
 	drain    time.Duration
 
+	// PostgreSQL only.
+	admitted chan struct{}
+
 	// SQLite only.
 	processLock *flock.Flock
 	group       group

@@ -230,3 +230,25 @@ func TestStalledReplicaIsFenced(t *testing.T) {
 	f.awaitIdle()
 	assert.Equal(t, 1+2, f.number(`SELECT SUM(id) FROM note`))
 }
+
+func TestQueueOutlivesTheLossOfItsConnections(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	if f.opts.URL == "" {
+		t.Skip("only PostgreSQL has connections to lose")
+	}
+	name := fmt.Sprint("replica", rand.Uint64())
+	opts := f.opts
+	opts.URL += "&application_name=" + name
+	var runs atomic.Int32
+	f.wake(job("a"))
+	fixtureOn(t, opts).work(func(_ context.Context, j store.Job) error {
+		if runs.Add(1) == 1 {
+			assert.Positive(t, f.number(`SELECT COUNT(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE application_name = '`+name+`'`))
+			f.wake(j)
+		}
+		return nil
+	})
+	f.awaitIdle()
+	assert.EqualValues(t, 2, runs.Load())
+}

@@ -35,7 +35,7 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 		return tx.saveWakes(ctx)
 	}
 	if s.postgres {
-		return s.transact(ctx, withWakes)
+		return s.writePostgres(ctx, withWakes)
 	}
 	b, err := s.joinBatch(ctx, withWakes)
 	if b == nil {
