@@ -57,7 +57,7 @@ func NewApp(opts Options) (*App, error) {
 	if err := opts.urls().check(); err != nil {
 		return nil, err
 	}
-	opts.Transport = cmp.Or(opts.Transport, http.DefaultTransport)
+	opts.Transport = cmp.Or(opts.Transport, defaultTransport)
 	if opts.Clock == nil {
 		opts.Clock = clockwork.NewRealClock()
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v66/github"
@@ -21,6 +22,13 @@ import (
 const PageSize = 100
 
 const fullPage = "per_page=100"
+
+// defaultTransport keeps enough connections for all workers. Go's keeps two.
+var defaultTransport = func() http.RoundTripper {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = 16
+	return transport
+}()
 
 // URLs says where a GitHub is: its pages, its REST API and its GraphQL endpoint.
 type URLs struct{ Web, V3, V4 string }
@@ -49,7 +57,7 @@ type Client struct {
 // The transport may be nil.
 func TokenClient(urls URLs, token string, transport http.RoundTripper) *Client {
 	return newClient(urls, clockwork.NewRealClock(), newMemory(), func() (*gh.Client, error) {
-		client := gh.NewClient(&http.Client{Transport: cmp.Or(transport, http.DefaultTransport)})
+		client := gh.NewClient(&http.Client{Transport: cmp.Or(transport, defaultTransport)})
 		if token != "" {
 			client = client.WithAuthToken(token)
 		}
@@ -174,12 +182,12 @@ func (c *Client) query(ctx context.Context, text string, repo protocol.Repo, num
 	}
 	var answer struct {
 		Data   struct{ Repository json.RawMessage }
-		Errors []struct{ Type, Message string }
+		Errors []queryError
 	}
 	if _, err := c.do(ctx, http.MethodPost, c.link.graphQL, map[string]any{"query": text, "variables": variables}, &answer); err != nil {
 		return err
 	}
-	if len(answer.Errors) == 0 {
+	if answer.Errors = slices.DeleteFunc(answer.Errors, queryError.hidesNode); len(answer.Errors) == 0 {
 		return json.Unmarshal(answer.Data.Repository, into)
 	}
 	switch problem := answer.Errors[0]; problem.Type {
@@ -190,6 +198,16 @@ func (c *Client) query(ctx context.Context, text string, repo protocol.Repo, num
 	default:
 		return harmless{fmt.Errorf("GitHub could not answer a query: %s", problem.Message)}
 	}
+}
+
+type queryError struct {
+	Type, Message string
+	Path          []any
+}
+
+// hidesNode says that the answer stands, with null for one entry that the caller may not see.
+func (e queryError) hidesNode() bool {
+	return (e.Type == "NOT_FOUND" || e.Type == "FORBIDDEN") && slices.Contains(e.Path, "nodes")
 }
 
 // connection is a page of a GraphQL list.

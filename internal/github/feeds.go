@@ -235,7 +235,7 @@ func (c *Client) NewEvents(ctx context.Context, repo protocol.Repo, from Cursor)
 		}
 		if !walking {
 			cur.Walk.Settled, cur.ETag = latest(page.read, newest).Add(-readLag), page.etag
-			if page.next != "" && oldest.After(cur.Walk.Settled) {
+			if len(page.entries) >= PageSize && oldest.After(cur.Walk.Settled) {
 				cur.ETag = "" // a late event could land on a later page
 			}
 		}

@@ -16,6 +16,8 @@ const (
 	maxReserve = 200
 	// patience is how many failures in a row it takes to leave GitHub alone for a while.
 	patience = 5
+	// calm is how long after a rate limit the next one counts as a first.
+	calm = 5 * time.Minute
 )
 
 type urgentKey struct{}
@@ -71,18 +73,25 @@ func (l *limits) answered(resp *http.Response, body []byte) error {
 	seconds, told := number(resp.Header, "Retry-After")
 	spent := counted && remaining == 0
 	limited := resp.StatusCode == http.StatusTooManyRequests ||
-		resp.StatusCode == http.StatusForbidden && (told || spent || namesLimit(message(body)))
+		resp.StatusCode == http.StatusForbidden && (told || spent) ||
+		resp.StatusCode >= 400 && namesLimit(message(body))
 	if !limited {
-		l.refusals = 0
 		return nil
 	}
 	now := l.clock.Now()
+	// Reads succeed while writes are limited, so only a spell without limits shows that it is over.
+	if now.Sub(l.barred) > calm {
+		l.refusals = 0
+	}
 	until := now.Add(time.Minute << min(l.refusals, 4))
 	switch {
 	case told:
 		until = now.Add(time.Duration(seconds) * time.Second)
 	case spent && resetOf(resp.Header).After(now):
 		until = resetOf(resp.Header)
+	}
+	if spent && !told && resp.Header.Get("X-RateLimit-Resource") == "graphql" {
+		return &Wait{Until: until} // REST has a quota of its own
 	}
 	if !l.barred.After(now) { // calls that were under way together count once
 		l.refusals++
