@@ -141,7 +141,8 @@ func (c *Client) BodyVersions(ctx context.Context, repo protocol.Repo, number in
 		}
 		after, more = edits.PageInfo.EndCursor, edits.PageInfo.HasNextPage
 	}
-	slices.Reverse(versions) // GitHub lists the newest first
+	slices.Reverse(versions) // GitHub lists the newest first, but does not promise to
+	slices.SortStableFunc(versions, func(a, b Version) int { return a.At.Compare(b.At) })
 	return versions, nil
 }
 
