@@ -159,6 +159,7 @@ func TestProblemsNameLineKeyCauseAndFix(t *testing.T) {
 		"roles:\n\tcos: ada":                 `:2: not valid YAML: a tab indents this line; indent with spaces`,
 		"labels:\n  done: state: done":       `:2: not valid YAML: mapping values are not allowed`,
 		"m\x00o\x00":                         `: the file is not text that Heed can read; save it as UTF-8`,
+		"```yaml\nmode: off\n```":            `:1: not valid YAML: this line is a Markdown fence; remove it`,
 		"review_cycle: 4":                    `:1: review_cycle: "4" is not a duration; want a duration from 1s`,
 		"digest: maybe":                      `:1: digest: "maybe" is not true or false`,
 		"wip: {per_goal: -1}":                `:1: wip.per_goal: "-1" is not a limit`,

@@ -65,12 +65,14 @@ func (r *reader) failSyntax(err error, lines []string) {
 	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(cause); m != nil {
 		line, _ = strconv.Atoi(m[1])
-		line, cause = min(line, len(lines)), m[2]
+		line, cause = max(1, min(line, len(lines))), m[2]
 	}
 	fix := "check the indentation and brackets from here on, and put quotes around a value that holds : # { } [ ] or starts with *"
 	switch {
 	case strings.HasPrefix(cause, "unknown anchor"):
 		line, cause, fix = 0, "an alias has no anchor: "+quote(cause), "put quotes around a value that starts with *"
+	case strings.HasPrefix(lines[line-1], "```"):
+		cause, fix = "this line is a Markdown fence", "remove it, and the other ``` line"
 	case strings.Contains(cause, "control characters"):
 		line, fix = 0, fixEncoding
 	}

@@ -138,3 +138,15 @@ func TestCredentialsFallBackToWhatSetUpStored(t *testing.T) {
 	_, err = settingsFrom(t, nil, "--data-dir", dir)
 	require.ErrorContains(t, err, "is damaged")
 }
+
+func TestEverySettingIsInTheManual(t *testing.T) {
+	var manual []byte
+	for _, page := range []string{"operating.md", "notifications.md"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
+		require.NoError(t, err)
+		manual = append(manual, text...)
+	}
+	for _, row := range new(Settings).table() {
+		assert.Contains(t, string(manual), "`"+row.env+"`")
+	}
+}
