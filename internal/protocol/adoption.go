@@ -76,9 +76,15 @@ func (a Adoption) rule(r *ruling) {
 			r.raise(Item{Kind: kind, ByHand: true})
 		}
 	}
+	if slices.Contains(labels, LabelNeedsFounder) {
+		r.raise(Item{Kind: Question, ByHand: true})
+	}
 	if a.Recovered {
 		r.attend(Recovered, Key{})
 	} else {
+		if slices.Contains(labels, LabelNeedsCoS) {
+			r.attend(Asked, Key{})
+		}
 		r.task.Steps = nil
 	}
 	r.draft = Receipt{}

@@ -36,7 +36,9 @@ type Edited struct {
 	Text  record.Definition `json:"text"`
 }
 
-func (e Edited) apply(t *Task, _ Entry) { t.Title, t.Text = e.Title, e.Text }
+func (e Edited) apply(t *Task, entry Entry) {
+	t.Title, t.Text, t.Edited = e.Title, e.Text, entry.Source.At
+}
 
 // Revised freezes a new revision. Diff is against the one before, and empty for the first.
 type Revised struct {

@@ -37,12 +37,17 @@ func (t Task) upstream(s Surroundings) []Key {
 	return keys
 }
 
-// Watches lists the issues whose changes can change this task: its dependencies, its goal, and a goal's
-// sub-issues. Dropping one does not take it off the list while its contradiction halts this task.
+// Watches lists the issues whose changes can change this task by themselves.
 func (t Task) Watches(s Surroundings) []Key {
 	if !t.Live() {
 		return nil
 	}
+	return t.Needs(s)
+}
+
+// Needs lists the issues that a ruling on this one may look at: its dependencies, its goal, and a goal's
+// sub-issues. Dropping one does not take it off the list while its contradiction halts this task.
+func (t Task) Needs(s Surroundings) []Key {
 	keys := t.Dependencies(s)
 	if goal, named := t.Goal(s); named {
 		keys = append(keys, goal)

@@ -32,6 +32,8 @@ type Task struct {
 	// Text is the issue as it reads now, and Revision as it was last approved.
 	Text     record.Definition `json:"text"`
 	Revision Revision          `json:"revision,omitzero"`
+	// Edited is the time of the last edit that changed Text or Title.
+	Edited time.Time `json:"edited,omitzero"`
 
 	Builder   Actor     `json:"builder,omitzero"`
 	Assignees []Account `json:"assignees,omitempty"`
