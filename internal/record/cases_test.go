@@ -1,0 +1,55 @@
+package record_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"heed/internal/record"
+)
+
+// sample is a line of a file in testdata/cases.
+type sample struct {
+	ID, Body, Kind string
+	Direction      bool
+	Halt           record.Halt
+	Complete       bool
+}
+
+func samples(t testing.TB, pattern string) []sample {
+	files, err := filepath.Glob(filepath.Join("../../testdata/cases", pattern))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	var all []sample
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		for text := range strings.Lines(string(data)) {
+			var s sample
+			require.NoError(t, json.Unmarshal([]byte(text), &s))
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func TestShapes(t *testing.T) {
+	for _, s := range samples(t, "shapes.jsonl") {
+		var kinds []string
+		for _, rec := range record.Parse(s.Body).Records {
+			kinds = append(kinds, string(rec.Kind))
+		}
+		want := map[string][]string{"none": nil, s.Kind: {s.Kind}}
+		if s.Kind == "none" {
+			want[s.Kind] = nil
+		} else if s.Kind == "blocker" && strings.Contains(s.Body, "Handoff") {
+			want[s.Kind] = []string{"blocker", "handoff"}
+		}
+		assert.Equal(t, want[s.Kind], kinds, "%s\n%s", s.ID, s.Body)
+	}
+}
