@@ -53,3 +53,27 @@ func TestShapes(t *testing.T) {
 		assert.Equal(t, want[s.Kind], kinds, "%s\n%s", s.ID, s.Body)
 	}
 }
+
+// reading is what a comment's directions come to.
+func reading(body string) (direction bool, halt record.Halt, complete bool, because string) {
+	halt, complete = record.HaltNone, true
+	for _, rec := range record.Parse(body).Records {
+		if rec.Kind != record.Direction {
+			continue
+		}
+		direction, complete = true, complete && len(rec.Missing) == 0
+		if halt != record.HaltContradiction && rec.Halt != record.HaltNone {
+			halt, because = rec.Halt, rec.Because
+		}
+	}
+	return direction, halt, direction && complete, because
+}
+
+func TestDirections(t *testing.T) {
+	for _, s := range samples(t, "directions*.jsonl") {
+		direction, halt, complete, because := reading(s.Body)
+		if direction != s.Direction || halt != s.Halt || complete != s.Complete {
+			t.Errorf("%s: read as direction=%t halt=%s complete=%t (%q), want %t %s %t\n%s", s.ID, direction, halt, complete, because, s.Direction, s.Halt, s.Complete, s.Body)
+		}
+	}
+}

@@ -1,32 +1,253 @@
 package record
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
+// maxJudgingSteps bounds the work of judging all the directions of one comment.
+// A usual direction takes about three thousand.
+const maxJudgingSteps = 1_500_000
+
+// judge reads whether a direction calls for a halt, and on which words.
+func (r *reader) judge(rec *Record, parts []part) {
+	sentences := r.sentences(parts)
+	declared := typeOf(rec.Fields[FieldType])
+	conflict, reassured := conflictAmong(sentences)
+	pause := pauseAmong(sentences)
+	withheld := pause != "" || slices.ContainsFunc(sentences, func(s sentence) bool { return !s.reported && s.has(withhold, s.all()) })
+	if conflict == "" && !reassured {
+		conflict = difference(sentences, withheld, declared != "")
+	}
+	switch {
+	case conflict != "":
+		rec.Halt, rec.Because = HaltContradiction, excerpt(conflict)
+	case declared == "contradiction":
+		rec.Halt, rec.Because = HaltContradiction, excerpt("Type: "+rec.Fields[FieldType])
+	case pause != "":
+		rec.Halt, rec.Because = HaltReview, excerpt(pause)
+	}
+	rec.Acting = slices.ContainsFunc(sentences, func(s sentence) bool {
+		return s.field == FieldActionTaken && (s.goesOn(acting) || !withheld && s.goesOn(goingOn))
+	})
+	rec.Clarifies = rec.Halt == HaltNone && (declared == "clarification" || declared == "" && slices.ContainsFunc(sentences, func(s sentence) bool { return s.goesOn(clarifying) }))
+	if r.judged >= maxJudgingSteps {
+		r.limit = "more prose in its directions than can be judged"
+	}
+}
+
+var clarifying = compile(`clarify*|clarification|ambiguity`)
+
+// flagged reports whether a short text claims a conflict.
 func flagged(text string) bool {
-	denied := false
-	for _, word := range wordsOf(text) {
-		denied = denied || negates(word)
-		if !denied && (strings.HasPrefix(word, "conflict") || strings.HasPrefix(word, "contradict") || strings.HasPrefix(word, "violat")) {
+	r := reader{judged: maxJudgingSteps - 2000}
+	conflict, _ := conflictAmong(r.sentences([]part{{lines: []line{{text: text[:min(len(text), maxChoice)]}}}}))
+	return conflict != ""
+}
+
+// typeOf is the choice that a Type field makes. A list of all the choices makes none.
+func typeOf(value string) string {
+	statement, _ := chosen(strings.ToLower(value))
+	if listsChoices(value) {
+		return ""
+	}
+	switch words := wordsOf(statement); {
+	case len(words) == 0 || slices.ContainsFunc(words, negates) || words[0] == "non":
+		return ""
+	case strings.Contains(statement, "contradict") || strings.Contains(statement, "conflict"):
+		return "contradiction"
+	case strings.Contains(statement, "clarif"):
+		return "clarification"
+	case strings.Contains(statement, "scope"):
+		return "scope update"
+	}
+	return ""
+}
+
+func listsChoices(value string) bool {
+	return strings.Join(slices.DeleteFunc(wordsOf(value), func(word string) bool { return word == "or" }), " ") == "clarification scope update contradiction"
+}
+
+// sentences lists what the author of a direction says in it, leaving out code,
+// quotations, empty check boxes and what a template put there.
+func (r *reader) sentences(parts []part) []sentence {
+	var all []sentence
+	for _, p := range parts {
+		if p.field == FieldType && listsChoices(p.value()) || p.field != "" && len(p.lines) == 1 && isHint(p.lines[0].text) {
+			continue
+		}
+		for _, paragraph := range paragraphsOf(p) {
+			for _, text := range sentencesOf(paragraph) {
+				if r.judged >= maxJudgingSteps {
+					return all
+				}
+				words, quotations := tokens(text)
+				r.judged += 2*len(words) + 20
+				for piece := range slices.Chunk(words, maxWords) {
+					all = append(all, sentence{text: text, words: piece, field: p.field, reported: p.field == FieldSummary || p.field == FieldTask, steps: &r.judged})
+				}
+				for _, quoted := range quotations {
+					if words, _ := tokens(quoted); p.field == FieldSummary && len(words) > 4 {
+						all = append(all, sentence{text: quoted, words: words, field: p.field, reported: true, steps: &r.judged})
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+// isHint reports whether a value is a template's prompt. Brackets that were filled in are not.
+func isHint(value string) bool {
+	return isPlaceholder(value) && (strings.Contains(value, " or ") || containsFold(value, "what ") || containsFold(value, "if "))
+}
+
+// paragraphsOf joins the lines that were wrapped in mid-sentence, and each label to the line that answers it.
+func paragraphsOf(p part) []string {
+	lines := p.lines
+	if p.whole() {
+		lines = nil
+		for text := range strings.Lines(p.lines[0].text) {
+			text = strings.TrimSpace(text)
+			lines = append(lines, line{level: plainLevel, text: unmarked(text), gap: text == "" || withoutBullet(text) != text})
+		}
+	}
+	var paragraphs [][]string
+	open := false
+	for i, l := range lines {
+		if alert, found := strings.CutPrefix(l.text, "[!"); l.form == quotation && found {
+			// A GitHub alert is typed as a quotation, and is the author's own.
+			_, alert, _ = strings.Cut(alert, "]")
+			l = line{level: plainLevel, text: unmarked(strings.ReplaceAll(alert, "\n", " ")), gap: true}
+		}
+		if !l.own() || l.box == ' ' || l.text == "" {
+			open = false
+			continue
+		}
+		if l.level < plainLevel && l.value == "" && !strings.HasSuffix(l.text, ":") && i+1 < len(lines) && len(l.text) < maxLabel && !strings.ContainsAny(l.text, ".!") {
+			l.text += ":"
+		}
+		if last := len(paragraphs) - 1; open && continues(paragraphs[last][len(paragraphs[last])-1], l) {
+			paragraphs[last] = append(paragraphs[last], l.text)
+		} else {
+			paragraphs = append(paragraphs, []string{l.text})
+		}
+		open = true
+	}
+	texts := make([]string, len(paragraphs))
+	for i, paragraph := range paragraphs {
+		texts[i] = strings.Join(paragraph, " ")
+	}
+	return texts
+}
+
+// wrapWidth is the least length of a line that an editor wrapped.
+const wrapWidth = 45
+
+func continues(previous string, l line) bool {
+	if strings.HasSuffix(previous, ":") {
+		return !l.heading()
+	}
+	return !l.gap && !l.item && l.form == prose && !l.strong() && len(previous) >= wrapWidth && (l.label == "" || l.text[0] >= 'a')
+}
+
+// conflictAmong returns the sentence that claims a conflict, and whether any says that there is none.
+func conflictAmong(sentences []sentence) (conflict string, reassured bool) {
+	topical := slices.ContainsFunc(sentences, func(s sentence) bool {
+		for at := range s.find(clash, s.all()) {
+			if s.reported && !s.aboutApproved(at, false) {
+				return true
+			}
+		}
+		return false
+	})
+	for _, s := range sentences {
+		claim, endsDenied := conflictIn(s, topical)
+		switch {
+		case claim == affirmed, s.doubtsApproved():
+			return s.text, false
+		case claim == entertained && !endsDenied && !s.closesWith(reassurance):
+			conflict = s.text
+		case endsDenied, claim == entertained:
+			conflict, reassured = "", reassured || !s.reported
+		case conflict != "" && (s.opens(noneFound, s.all()) || s.has(foundNone, s.all()) || s.has(reassurance, s.all()) || s.opens(affirmative, s.all()) && !flaggedByName(conflict)):
+			conflict, reassured = "", true
+		}
+	}
+	return conflict, reassured
+}
+
+var affirmative = compile(`yes`)
+
+func flaggedByName(text string) bool {
+	return containsFold(text, "conflict") || containsFold(text, "contradict") || containsFold(text, "violat") || containsFold(text, "break")
+}
+
+// closesWith reports whether one of the phrases stands after the sentence's first clause.
+func (s sentence) closesWith(p phrases) bool {
+	return s.has(p, span{s.clause(span{}).end, len(s.words)})
+}
+
+// doubtsApproved reports whether the builder wonders how the direction stands to something approved.
+func (s sentence) doubtsApproved() bool {
+	for at := range s.find(doubt, s.all()) {
+		after := s.after(at)
+		if !s.reported && s.has(whether, span{at.end - 1, after.end}.first(3)) && s.has(approved, after) && !s.has(onlyTime, after) && !s.has(addition, after) && !s.negated(at) && !s.has(firstThought, s.clause(at)) && !s.has(pastTense, s.before(at)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *reader) judge(rec *Record, parts []part) {
-	for _, p := range parts {
-		if p.unfilled() {
-			continue
+var (
+	addition  = compile(`add*|new|own|separate|extra|belong*`)
+	pastTense = compile(`was|were|had`)
+)
+
+// difference finds a conflict that is only described: the builder says what was
+// approved, sets it against the direction or holds back, and nowhere says that the two agree.
+func difference(sentences []sentence, withheld, mildType bool) string {
+	stated, contrasted := "", false
+	for _, s := range sentences {
+		if !s.reported && s.field != FieldType && s.has(reassurance, s.all()) && s.field != FieldActionTaken {
+			return ""
 		}
-		for sentence := range strings.SplitSeq(p.value(), ". ") {
-			if r.judged++; flagged(sentence) {
-				rec.Halt, rec.Because = HaltContradiction, excerpt(sentence)
-				return
+		for at := range s.find(statesRequirement, s.all()) {
+			if stated == "" && !s.negated(at) && !s.has(asPer, span{max(at.start-2, 0), at.start}) && !s.has(addition, s.before(at)) && (!s.reported || s.has(contrast, s.all())) && s.field != FieldActionTaken {
+				stated = s.text
 			}
 		}
+		if s.has(approved, s.all()) && s.has(forbids, s.all()) && stated == "" && !s.reported {
+			stated = s.text
+		}
+		contrasted = contrasted || s.field != FieldActionTaken && (!s.reported || stated != "") && s.has(contrast, s.all())
 	}
-	action := strings.ToLower(rec.Fields[FieldActionTaken])
-	if strings.Contains(action, "paused") || strings.Contains(action, "waiting") || strings.Contains(action, "halted") {
-		rec.Halt, rec.Because = HaltReview, excerpt(rec.Fields[FieldActionTaken])
+	if withheld || contrasted || !mildType {
+		return stated
 	}
+	return ""
+}
+
+// pauseAmong returns the sentence which says that the builder has stopped to wait.
+func pauseAmong(sentences []sentence) string {
+	var stop, wait string
+	working := false
+	for _, s := range sentences {
+		goesOn := !s.reported && s.goesOn(goingOn)
+		switch standing := standingIn(s); {
+		case standing == stoppedFor:
+			return s.text
+		case standing == stopped && !goesOn:
+			stop = s.text
+		case standing == waits:
+			wait = s.text
+		case goesOn && wait == "":
+			stop = ""
+		}
+		working = working || goesOn
+	}
+	if stop == "" && !working {
+		return wait
+	}
+	return stop
 }
