@@ -59,7 +59,7 @@ func (c *call) getContents() reply {
 			entries[folder+name] = true
 		}
 	}
-	if len(entries) == 0 {
+	if len(entries) == 0 && file != "" {
 		return notFound
 	}
 	return ok(each(slices.Sorted(maps.Keys(entries)), at.entryJSON))
