@@ -195,8 +195,9 @@ func (a audience) admit(c *credential) (refusal reply, refused bool) {
 
 // A grant is a single-use code from the manifest flow or from OAuth.
 type grant struct {
-	kind    string
-	app     *App
-	user    *account
-	expires time.Time
+	kind      string
+	app       *App
+	user      *account
+	challenge string // PKCE's
+	expires   time.Time
 }

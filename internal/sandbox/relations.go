@@ -86,7 +86,8 @@ func relate(by actor, event, change string, a, b end) {
 }
 
 func (i *Issue) referenceJSON() obj {
-	return i.json(present).with(obj{"repository": i.repo.json()})
+	s := i.states.latest()
+	return obj{"number": i.Number, "title": s.title, "state": s.name(), "state_reason": orNull(s.reason), "issue_type": nil, "repository": i.repo.json()}
 }
 
 func (i *Issue) relationsJSON() obj {

@@ -54,6 +54,7 @@ type GitHub struct {
 	options Options
 	closed  context.Context
 	close   context.CancelFunc
+	web     func() http.Handler
 
 	mu           sync.Mutex
 	idle         *sync.Cond // signalled when sending falls to zero
@@ -93,6 +94,7 @@ func New(o Options) *GitHub {
 	if g.url == "" {
 		g.url = "http://github.test"
 	}
+	g.web = sync.OnceValue(g.newWeb)
 	g.idle = sync.NewCond(&g.mu)
 	g.closed, g.close = context.WithCancel(context.Background())
 	return g

@@ -44,7 +44,7 @@ func (g *GitHub) RoundTrip(r *http.Request) (*http.Response, error) {
 func (g *GitHub) serve(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
 	if !strings.HasPrefix(r.URL.Path, "/api/") {
-		g.serveWeb(w, r)
+		g.web().ServeHTTP(w, r)
 		return nil
 	}
 	body, err := io.ReadAll(r.Body)
