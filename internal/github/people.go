@@ -192,7 +192,7 @@ func (c *Client) Managers(ctx context.Context, repo protocol.Repo) ([]string, er
 // Account finds a login exactly as written: "name" is never taken for the App "name[bot]".
 func (c *Client) Account(ctx context.Context, login string) (protocol.Account, error) {
 	if login == "" {
-		return protocol.Account{}, ErrNotFound
+		return protocol.Account{}, harmless{ErrNotFound}
 	}
 	return c.account(ctx, "users/"+segment(login))
 }

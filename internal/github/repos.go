@@ -58,11 +58,11 @@ func (c *Client) File(ctx context.Context, repo protocol.Repo, name, ref string)
 		return nil, err
 	}
 	if file.GetType() != "file" {
-		return nil, fmt.Errorf("%w: %s is not a file", ErrNotFound, name)
+		return nil, harmless{fmt.Errorf("%w: %s is not a file", ErrNotFound, name)}
 	}
 	text, err := file.GetContent()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s is over 1 MB or cannot be decoded", ErrRefused, name)
+		return nil, harmless{fmt.Errorf("%w: %s is over 1 MB or cannot be decoded", ErrRefused, name)}
 	}
 	return append([]byte{}, text...), nil
 }
@@ -94,7 +94,7 @@ func (c *Client) contents(ctx context.Context, repo protocol.Repo, name, ref str
 		return err
 	}
 	if len(raw) == 0 || raw[0] != bracket {
-		return ErrNotFound
+		return harmless{ErrNotFound}
 	}
 	return json.Unmarshal(raw, into)
 }
