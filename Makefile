@@ -12,7 +12,7 @@ SEEDS     ?= 10000
 FUZZTIME  ?= 10m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test lint demo run conformance fuzz bench dist clean help
+.PHONY: build test lint demo run conformance browser simulate fuzz bench dist clean help
 
 build: ## Build bin/heed
 	$(BUILD) -o bin/heed ./cmd/heed
@@ -33,9 +33,18 @@ run: build ## Run the App; without credentials it prints a set-up link
 conformance: $(OPENAPI) ## Check the sandbox and the client against GitHub's OpenAPI description (needs npm)
 	HEED_OPENAPI_DIR=$(abspath $(OPENAPI)) go test -tags conformance ./internal/sandbox/... ./internal/github/...
 
-fuzz: ## Fuzz the record reader and the configuration loader, FUZZTIME each
-	go test -run '^$$' -fuzz '^FuzzParse$$' -fuzztime $(FUZZTIME) ./internal/record
-	go test -run '^$$' -fuzz '^FuzzLoad$$' -fuzztime $(FUZZTIME) ./internal/config
+browser: ## Run the tests with those that drive Chromium
+	go test -tags browser ./...
+
+simulate: ## Compare SEEDS runs that have faults with faultless ones
+	HEED_SEEDS=$(SEEDS) go test -count 1 -timeout 0 ./internal/simulation
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
 
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . -benchmem ./...
@@ -44,9 +53,10 @@ dist: ## Write release archives for PLATFORMS, and their checksums, to dist/
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=heed_$(VERSION)_$${os}_$$arch; \
-		mkdir -p dist/$$name; \
+		mkdir -p dist/$$name/deploy; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/heed; \
-		cp -R README.md docs deploy dist/$$name; \
+		cp -R README.md docs dist/$$name; \
+		cp deploy/*.yml deploy/*.service dist/$$name/deploy; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
 		rm -r dist/$$name; \
 	done

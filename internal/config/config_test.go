@@ -146,7 +146,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 
 func TestProblemsNameLineKeyCauseAndFix(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nreveiw_cycle: 4h":                 `:2: unknown key "reveiw_cycle"; did you mean review_cycle?`,
+		"\nreview_cicle: 4h":                 `:2: unknown key "review_cicle"; did you mean review_cycle?`,
 		"roles:\n  founder: ada":             `:2: roles: unknown key "founder"; did you mean founders?`,
 		"roles:\ncos: ada":                   `:2: unknown key "cos"; indent it under roles`,
 		"gates:\n  digest: no":               `:2: gates: unknown key "digest"; it belongs at the top`,

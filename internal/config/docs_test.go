@@ -39,7 +39,7 @@ func TestManualIsTrue(t *testing.T) {
 	for _, spec := range protocol.LabelSpecs {
 		assert.Contains(t, text, "`"+string(spec.Label)+"`")
 	}
-	assert.Contains(t, text, problems(t, "", "reveiw_cycle: 4h\nworking_hours: {from: 9:00, to: 5:00}").Error())
+	assert.Contains(t, text, problems(t, "", "review_cicle: 4h\nworking_hours: {from: 9:00, to: 5:00}").Error())
 }
 
 func TestSchemaAgreesWithLoad(t *testing.T) {
@@ -62,10 +62,10 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 		assert.NoError(t, check(good), good)
 	}
 	for _, bad := range []string{
-		"reveiw_cycle: 4h", "mode: loud", "review_cycle: 4", "roles: {cos: [a b]}", "agents: [{name: a}]",
+		"review_cicle: 4h", "mode: loud", "review_cycle: 4", "roles: {cos: [a b]}", "agents: [{name: a}]",
 		"wip: {per_goal: -1}", "labels: {finished: x}", "working_hours: never", "gates: {evidence: 7}",
 	} {
 		assert.Error(t, check(bad), bad)
-		problems(t, "", bad)
+		assert.Len(t, problems(t, "", bad), 1, bad)
 	}
 }
