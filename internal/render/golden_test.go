@@ -186,15 +186,21 @@ func TestDigestHoldsStillAllDay(t *testing.T) {
 	assert.Equal(t, morning, render.Digest(view.DigestOf(in)))
 }
 
-func TestDigestOf500Tasks(t *testing.T) {
+// crowd repeats the day's tasks.
+func crowd(tasks int) view.DigestInput {
 	in := day()
 	kinds := in.Tasks
 	in.Tasks = nil
-	for n := range 500 {
+	for n := range tasks {
 		task := kinds[n%len(kinds)]
 		task.Key.Number = n + 1
 		in.Tasks = append(in.Tasks, task)
 	}
+	return in
+}
+
+func TestDigestOf500Tasks(t *testing.T) {
+	in := crowd(500)
 	text := render.Digest(view.DigestOf(in))
 	assert.Less(t, len(text), 60_000)
 	for _, section := range view.DigestOf(in).Sections {
