@@ -39,10 +39,8 @@ func TestEveryObstacleSaysWhyAndWhoEndsIt(t *testing.T) {
 			o := protocol.Obstacle{Kind: protocol.ObstacleKind(kind), Owner: protocol.CoS, Item: "H1", Peer: th.task.Key, Fields: []record.Field{record.FieldFounder}, Detail: "detail"}
 			shown := view.ObstacleOf(o, th.task, th.Context)
 			assert.Regexp(t, `^[A-Z“].* .*\.$`, shown.Why.String())
-			if o.Kind != protocol.NothingOpen {
-				assert.NotEmpty(t, shown.Action.Who)
-				assert.NotEmpty(t, shown.Action.Do)
-			}
+			assert.NotEmpty(t, shown.Action.Who)
+			assert.NotEmpty(t, shown.Action.Do)
 			refusal := protocol.Entry{By: th.task.Builder, Outcome: protocol.Refused{Attempt: "move", To: protocol.Done, Obstacles: []protocol.Obstacle{o}}}
 			requireInert(t, render.Receipt(view.ReceiptOf(protocol.Receipt{Entries: []protocol.Entry{refusal}}, th.task, th.Context)))
 		})

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"heed/internal/view"
@@ -34,21 +35,26 @@ func Digest(d view.Digest) string {
 	})
 }
 
-// section shows a few rows and folds the rest away. Halts get the most room.
+// section shows a few rows and folds more away. Those that do not fit are still named. Halts get the most room.
 func (p *page) section(s view.Section) {
-	rows, open := p.rows, 10
-	defer func() { p.rows = rows }()
+	room, open := p.rows, 10
 	if s.Tone != view.Stop {
-		p.rows, open = max(1, rows/3), 5
+		room, open = max(1, p.rows/3), 5
 	}
 	p.add(fmt.Sprintf("### %s %s (%d)", icons[s.Tone], escape(s.Title), len(s.Rows)))
-	if len(s.Rows) <= open+2 || p.rows <= open {
-		bullets(p, s.Rows, p.row)
-		return
-	}
+	room = min(room, len(s.Rows))
+	open = min(open, room)
 	bullets(p, s.Rows[:open], p.row)
-	p.rows -= open
-	p.folded(fmt.Sprintf("%d more", len(s.Rows)-open), func() { bullets(p, s.Rows[open:], p.row) })
+	p.folded(fmt.Sprintf("%d more", len(s.Rows)-open), func() {
+		bullets(p, s.Rows[open:room], p.row)
+		var rest []string
+		for _, row := range s.Rows[room:] {
+			rest = append(rest, row.Task.Name)
+		}
+		if names := strings.TrimSpace(strings.Join(slices.Compact(rest), " ")); names != "" {
+			p.add("No room for the details of " + code(shorten(names, p.width*30)))
+		}
+	})
 }
 
 func (p *page) row(r view.Row) string {

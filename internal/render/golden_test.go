@@ -205,6 +205,10 @@ func TestDigestOf500Tasks(t *testing.T) {
 	assert.Less(t, len(text), 60_000)
 	for _, section := range view.DigestOf(in).Sections {
 		assert.Contains(t, text, fmt.Sprintf("%s (%d)", section.Title, len(section.Rows)))
+		below, _, _ := strings.Cut(text[strings.LastIndex(text, section.Title+" ("):], "\n### ")
+		for _, row := range section.Rows {
+			assert.Regexp(t, row.Task.Name+`\b`, below, "no task drops out of %s", section.Title)
+		}
 	}
 	assert.GreaterOrEqual(t, strings.Count(text, "H1: "), 20, "halts get the most room")
 	assert.NotContains(t, text, "https://github.com/acme/shop/issues", "such a link would leave a cross-reference")

@@ -41,6 +41,8 @@ var typed = rapid.Custom(func(t *rapid.T) string {
 func filled(words func() string, rounds int) *thread {
 	th := invoices()
 	th.task.Title, th.task.Text.Objective, th.task.Text.Criteria = words(), words(), []string{words(), words()}
+	// An unchanged line of a diff has only a space before it, so it could close a fence.
+	th.task.Text.Text = words() + "\n```\n" + words()
 	th.started()
 	post := func(login, body string) {
 		c := th.comment(login, body)
@@ -69,7 +71,7 @@ func filled(words func() string, rounds int) *thread {
 			post("ada", body)
 		}
 		edited := th.task.Text
-		edited.Text, edited.Hash = words()+"\n"+words(), th.now.String()
+		edited.Text, edited.Hash = edited.Text+"\n"+words(), th.now.String()
 		th.rule("", protocol.Edit{At: th.now, By: person("mason"), Title: th.task.Title, Text: edited})
 		post("ada", "/heed stop")
 		post("ada", "/heed status")

@@ -8,6 +8,7 @@ import (
 
 	"heed/internal/protocol"
 	"heed/internal/record"
+	"heed/internal/secret"
 )
 
 // DigestInput is all that one repository's digest is made of.
@@ -224,6 +225,7 @@ func (in DigestInput) stops() []Row {
 func (in DigestInput) problems() []Row {
 	fix := scene{Context: in.Context}.ask(founder, "", say("mend the file, and check it with `heed validate`"))
 	return each(in.ConfigProblems, func(problem string) Row {
+		problem, _ = secret.Redact(problem) // It may quote a value from the file.
 		return Row{What: say("Heed cannot use the file: {}. The last good settings stay in force.", quote(problem)), Action: fix}
 	})
 }

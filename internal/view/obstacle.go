@@ -115,8 +115,8 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		item, _ := s.task.Item(o.Item)
 		return say("It lacks {}.", labels(o.Fields)), s.askAuthor(s.resolution(item), say("post it again, complete, as a new comment"))
 	},
-	protocol.NothingOpen: func(scene, obstacle) (Text, Action) {
-		return say("Nothing is open that it could close."), Action{}
+	protocol.NothingOpen: func(s scene, _ obstacle) (Text, Action) {
+		return say("Nothing is open that it could close."), s.askAuthor("", say("check that this is the right issue"))
 	},
 	protocol.WhichItem: func(s scene, o obstacle) (Text, Action) {
 		return say("It does not say which it closes: {}.", o.Detail), s.askAuthor(s.attempted(), say("post it again, naming what it closes"))
