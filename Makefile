@@ -33,8 +33,8 @@ run: build ## Run the App; without credentials it prints a set-up link
 conformance: $(OPENAPI) ## Check the sandbox and the client against GitHub's OpenAPI description (needs npm)
 	HEED_OPENAPI_DIR=$(abspath $(OPENAPI)) go test -tags conformance ./internal/sandbox/... ./internal/github/...
 
-browser: ## Run the tests with those that drive Chromium
-	go test -tags browser ./...
+browser: ## Run the packages whose tests drive Chromium
+	grep -rl '^//go:build.*browser' internal | sed 's|^|./|; s|/[^/]*$$||' | sort -u | xargs -r go test -tags browser
 
 simulate: ## Compare SEEDS runs that have faults with faultless ones
 	HEED_SEEDS=$(SEEDS) go test -count 1 -timeout 0 ./internal/simulation

@@ -6,7 +6,6 @@ import (
 	_ "github.com/bmatcuk/doublestar/v4"
 	_ "github.com/bradleyfalzon/ghinstallation/v2"
 	_ "github.com/gofrs/flock"
-	_ "github.com/google/go-github/v66/github"
 	_ "github.com/hashicorp/golang-lru/v2"
 	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "github.com/jonboulle/clockwork"
