@@ -37,6 +37,9 @@ func (e Adopted) apply(t *Task, entry Entry) {
 }
 
 func (a Adoption) rule(r *ruling) {
+	if !a.At.IsZero() && a.At.Equal(r.task.Memory.Floor) {
+		return
+	}
 	r.source = Source{At: a.At}
 	r.task.Memory.Floor = a.At
 	if a.Closed {

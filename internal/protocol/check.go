@@ -127,7 +127,7 @@ func (f fence) against(files []string) []Obstacle {
 	}
 	return []Obstacle{{
 		Kind: f.kind, Owner: CoS, Detail: clip(strings.Join(f.surface, ", "), keptLine),
-		Paths: outside[:min(len(outside), keptNotes)], Count: len(outside),
+		Paths: keepFirst(outside, keptNotes), Count: len(outside),
 	}}
 }
 

@@ -34,9 +34,9 @@ func (a Close) rule(r *ruling) {
 	}
 	obstacles := t.ObstaclesTo(Done, r.s)
 	switch {
-	case cos && a.NotPlanned:
+	case cos && a.NotPlanned && len(r.charterObstacles(Cancelled)) == 0:
 		r.moveTo(Moved{To: Cancelled})
-	case t.State == Verified && (cos || a.Merge) && len(obstacles) == 0:
+	case t.State == Verified && (cos || a.Merge) && !a.NotPlanned && len(obstacles) == 0:
 		r.moveTo(Moved{To: Done})
 	case a.Merge && !t.Halted():
 		r.emit(stand)
@@ -47,6 +47,8 @@ func (a Close) rule(r *ruling) {
 	default:
 		if !cos {
 			obstacles = append(obstacles, Obstacle{Kind: NotAllowed, Owner: CoS})
+		} else if a.NotPlanned {
+			obstacles = r.charterObstacles(Cancelled)
 		}
 		r.tell(CloseOverturned{State: t.State, Obstacles: obstacles})
 	}

@@ -132,6 +132,10 @@ func (r *reading) assignCommand(cmd record.Command) {
 		r.refuse("assign", Obstacle{Kind: UnknownName, Owner: CoS, Detail: clip(assignee(cmd), keptLine)})
 		return
 	}
+	if r.task.Dispatched() && builder != r.task.Builder {
+		r.refuse("assign", r.task.Lane.last().obstacle(NeedsDispatch, CoS))
+		return
+	}
 	r.emit(Assigned{Builder: builder, Assignees: r.task.Assignees})
 }
 

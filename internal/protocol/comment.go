@@ -109,6 +109,9 @@ func (c Comment) rule(r *ruling) {
 		return
 	}
 	if c.Relay != nil {
+		if c.Relay.Record >= len(c.Body.Records) {
+			return // An edit took the record out.
+		}
 		c.Body = record.Comment{Records: c.Body.Records[c.Relay.Record:][:1]}
 	} else if c.Editor == nil {
 		r.report(c)
@@ -178,8 +181,7 @@ func (r *reading) answer(earlier Heard) {
 		r.tell(Refused{Attempt: AttemptRead, Obstacles: []Obstacle{{Kind: TooLarge, Detail: r.Body.Unreadable}}})
 	}
 	for _, rec := range r.Body.Records {
-		// A Resolution's gaps are reasons for its refusal, and are told there.
-		if len(rec.Missing) > 0 && r.mayPost(rec) && rec.Kind != record.Resolution && r.Body.Unreadable == "" && (!r.again || earlier.Lacks) {
+		if len(rec.Missing) > 0 && r.mayPost(rec) && !r.gapsTold(rec) && r.Body.Unreadable == "" && (!r.again || earlier.Lacks) {
 			r.tell(Incomplete{Kind: rec.Kind, Missing: rec.Missing})
 		}
 	}
@@ -199,11 +201,17 @@ func (r *reading) answer(earlier Heard) {
 	}
 }
 
+// gapsTold reports whether a record's gaps are reasons for its refusal, and so are told there.
+func (r *reading) gapsTold(rec record.Record) bool {
+	dispatched := r.task.Lane.last().Source.Comment == r.ID
+	return rec.Kind == record.Resolution || rec.Kind == record.Ack || rec.Kind == record.Dispatch && !dispatched
+}
+
 // permitting finds the first act in the comment that permits something.
 func (r *reading) permitting() (Attempt, bool) {
 	for _, rec := range r.Body.Records {
-		if permits(rec) && r.mayPost(rec) {
-			return Attempt(rec.Kind), true
+		if r.permits(rec) && r.mayPost(rec) {
+			return attemptOf(rec), true
 		}
 	}
 	for _, cmd := range r.Body.Commands {

@@ -25,6 +25,9 @@ func Decide(t Task, act Act, s Surroundings, now time.Time) Ruling {
 
 	// The act may have made the task one that its surroundings bear on.
 	r.follow()
+	if len(r.task.Tugs) == 0 {
+		r.task.Tugs = nil
+	}
 	return Ruling{Task: r.task, Entries: r.entries, Receipts: r.receipts}
 }
 
@@ -75,6 +78,7 @@ func (r *ruling) follow() {
 	r.followStop()
 	r.followUpstream()
 	r.followDependencies()
+	r.followLanes()
 	r.conclude(before)
 }
 

@@ -78,6 +78,9 @@ func (r *ruling) revise() {
 	} else {
 		r.emit(revised)
 	}
+	if old.Number > 0 {
+		r.checkDrift()
+	}
 }
 
 func (a Edit) rule(r *ruling) {
@@ -103,7 +106,7 @@ func (a Edit) rule(r *ruling) {
 		if open && len(edits) == 1 {
 			r.settle(edits[0], Settlement{How: TextRestored})
 		}
-	case r.by.Role.AtLeast(CoS):
+	case r.by.Role.AtLeast(r.task.Approver()):
 		r.revise()
 	case !open:
 		r.raise(Item{Kind: DefinitionEdit, Text: diff(approved.Text, a.Text.Text), Against: approved.Hash})

@@ -16,7 +16,7 @@ var gates = map[State]func(Task, Surroundings) []Obstacle{
 // ObstaclesTo lists what keeps the task from moving forward to a state, across every gate on the way.
 func (t Task) ObstaclesTo(to State, s Surroundings) []Obstacle {
 	obstacles := t.halting(s)
-	for _, state := range Lifecycle[t.State.step()+1 : to.step()+1] {
+	for _, state := range Lifecycle[min(t.State.step(), to.step())+1 : to.step()+1] {
 		if gate, guarded := gates[state]; guarded {
 			obstacles = append(obstacles, gate(t, s)...)
 		}
@@ -28,7 +28,10 @@ func criteriaGate(t Task, s Surroundings) []Obstacle {
 	switch {
 	case t.Text.Unreadable != "":
 		return []Obstacle{{Kind: TooLarge, Owner: CoS, Detail: t.Text.Unreadable}}
-	case s.Policy.Gates.AcceptanceCriteria && len(t.Text.Criteria) == 0:
+	case !s.Policy.Gates.AcceptanceCriteria:
+	case t.IsGoal && len(gatesOf(t.Text)) == 0:
+		return []Obstacle{{Kind: NoGates, Owner: CoS}}
+	case !t.IsGoal && len(t.Text.Criteria) == 0:
 		return []Obstacle{{Kind: NoCriteria, Owner: CoS}}
 	}
 	return nil
@@ -50,16 +53,18 @@ func reviewGate(t Task, s Surroundings) []Obstacle {
 }
 
 func startGate(t Task, s Surroundings) []Obstacle {
-	obstacles := t.openDependencies(s)
-	if t.Builder.Login == "" {
+	obstacles := append(t.openDependencies(s), t.laneWaits(ToMerge)...)
+	if t.Builder.Login == "" && !t.IsGoal {
 		obstacles = append(obstacles, Obstacle{Kind: NoBuilder, Owner: CoS})
 	}
 	return obstacles
 }
 
 func evidenceGate(t Task, s Surroundings) []Obstacle {
-	obstacles := t.unreviewed()
+	obstacles := append(t.unreviewed(), t.laneWaits(ToMerge)...)
 	switch evidence := t.Evidence; {
+	case t.IsGoal:
+		obstacles = append(obstacles, t.completionGate(s)...)
 	case !s.Policy.Gates.Evidence:
 	case evidence == nil:
 		obstacles = append(obstacles, Obstacle{Kind: NoEvidence, Owner: Builder})
@@ -83,6 +88,8 @@ type Judgment struct {
 type Judged struct {
 	Kind     record.Kind `json:"kind"`
 	Judgment Judgment    `json:"judgment"`
+	// Proofs lists the gates of a goal that the evidence is for.
+	Proofs []Proof `json:"proofs,omitempty"`
 }
 
 func (e Judged) apply(t *Task, entry Entry) {
@@ -94,6 +101,7 @@ func (e Judged) apply(t *Task, entry Entry) {
 	if *latest == nil || !entry.Source.At.Before((*latest).Source.At) {
 		*latest = &e.Judgment
 	}
+	t.prove(e.Proofs)
 	t.log(entry, Step{Kind: step, Subject: string(e.Judgment.Verdict), Override: e.Judgment.Override})
 }
 
@@ -107,15 +115,31 @@ func (r *ruling) skepticReview(rec record.Record) {
 		return
 	}
 	override = override && rec.Verdict == record.Pass
-	r.emit(Judged{record.SkepticReview, Judgment{r.note(rec), rec.Verdict, r.task.Text.Hash, override}})
+	r.emit(Judged{Kind: record.SkepticReview, Judgment: Judgment{r.note(rec), rec.Verdict, r.task.Text.Hash, override}})
 }
 
-// evidence counts a failure as it stands, and anything else only if it can be checked.
+// judgment reads a record as evidence. A failure counts as it stands, and anything else only if it can be checked.
+func (r *ruling) judgment(rec record.Record) (Judgment, bool) {
+	return Judgment{Note: r.note(rec), Verdict: rec.Verdict, Against: r.task.Definition().Hash}, rec.Checkable || rec.Verdict == record.Fail
+}
+
 func (r *ruling) evidence(rec record.Record) {
+	judgment, counts := r.judgment(rec)
+	var obstacle Obstacle
 	switch {
-	case rec.Checkable || rec.Verdict == record.Fail:
-		r.emit(Judged{record.Evidence, Judgment{Note: r.note(rec), Verdict: rec.Verdict, Against: r.task.Definition().Hash}})
-	case rec.Kind == record.Evidence:
-		r.refuse(Attempt(rec.Kind), Obstacle{Kind: Uncheckable, Owner: Builder})
+	case !counts:
+		obstacle = Obstacle{Kind: Uncheckable, Owner: Builder}
+	case r.task.Dispatched() && r.task.directedBy(r.by) && rec.Verdict != record.Fail:
+		obstacle = Obstacle{Kind: DirectorsEvidence, Owner: Builder}
+	default:
+		proofs, obstacles := r.proofs(rec, judgment)
+		r.emit(Judged{Kind: record.Evidence, Judgment: judgment, Proofs: proofs})
+		if len(obstacles) > 0 {
+			r.refuse(AttemptProve, obstacles...)
+		}
+		return
+	}
+	if rec.Kind == record.Evidence {
+		r.refuse(Attempt(rec.Kind), obstacle)
 	}
 }

@@ -1,5 +1,10 @@
 package protocol
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Goal is the issue that the task is a lane of: the one that "Goal:" names, or else
 // its parent. That issue need not be a goal yet, and binds the task only once it is.
 func (t Task) Goal(s Surroundings) (Key, bool) {
@@ -36,9 +41,59 @@ func (r *ruling) goalLabeled(added bool) {
 	}
 }
 
-// Proof is evidence for one gate of a goal. It is bound to the gate's words, and lapses when they change.
-type Proof struct {
-	Goal     Key      `json:"goal"`
-	Gate     string   `json:"gate"`
-	Evidence Judgment `json:"evidence"`
+// goal is the goal that binds the task, if there is one.
+func (t Task) goal(s Surroundings) (Task, bool) {
+	key, named := t.Goal(s)
+	return s.Peers[key], named && s.Peers[key].IsGoal
+}
+
+// lanes lists a goal's lanes, in order. A sub-issue that Heed has not read yet holds only its key.
+func (t Task) lanes(s Surroundings) []Task {
+	var lanes []Task
+	for _, other := range s.Lanes {
+		if goal, _ := other.Goal(s); goal == t.Key && other.Key != t.Key && other.IsTask() {
+			lanes = append(lanes, other)
+		}
+	}
+	for _, key := range s.currents(t.Children) {
+		// Heed will never read a sub-issue in a repository that it is not installed on.
+		if _, governed := s.RepoOf(key.Repo); governed {
+			child := s.Peers[key]
+			child.Key = key
+			lanes = append(lanes, child)
+		}
+	}
+	return inOrder(lanes)
+}
+
+// inOrder sorts tasks by key and keeps the first of each.
+func inOrder(tasks []Task) []Task {
+	slices.SortStableFunc(tasks, func(a, b Task) int {
+		return cmp.Or(cmp.Compare(a.Key.Repo, b.Key.Repo), cmp.Compare(a.Key.Number, b.Key.Number))
+	})
+	return slices.CompactFunc(tasks, func(a, b Task) bool { return a.Key == b.Key })
+}
+
+// Approver is who may approve the task's definition, change it, or give it up.
+func (t Task) Approver() Role {
+	if t.IsGoal {
+		return Founder
+	}
+	return CoS
+}
+
+// charterObstacles keeps anyone but a founder from approving a charter, or withdrawing one that she approved.
+func (r *ruling) charterObstacles(to State) []Obstacle {
+	if r.task.IsGoal && to.Reached(Approved) != r.task.Frozen() && r.by.Role != Founder {
+		return []Obstacle{{Kind: NotAllowed, Owner: Founder}}
+	}
+	return nil
+}
+
+// checkDrift asks the CoS whether a goal's lanes still lead where it now points.
+func (r *ruling) checkDrift() {
+	underWay := func(lane Task) bool { return lane.Dispatched() || lane.State == InProgress }
+	if r.task.IsGoal && slices.ContainsFunc(r.task.lanes(r.s), underWay) {
+		r.attend(Drift, Key{})
+	}
 }

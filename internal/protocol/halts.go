@@ -48,7 +48,11 @@ func (r *reading) raiseItems() {
 		if r.Relay != nil && r.Relay.Withheld {
 			item = Item{Kind: kind, Record: rec.Kind, Acting: rec.Acting, Withheld: true}
 		}
-		if r.raiseOnce(item) && rec.Kind == record.Direction && r.Relay == nil {
+		if !r.raiseOnce(item) || rec.Kind != record.Direction {
+			continue
+		}
+		r.checkDrift()
+		if r.Relay == nil {
 			r.relayDirection(index, rec)
 		}
 	}

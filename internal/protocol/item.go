@@ -80,6 +80,10 @@ const (
 	DependencyDropped Concern = "dependency_dropped"
 	// DependencyCycle: the task depends on itself, by way of Peer.
 	DependencyCycle Concern = "dependency_cycle"
+	// Drift: a direction or a new revision has changed a goal whose lanes are under way.
+	Drift Concern = "drift"
+	// TooManyHandoffs: builders have passed the lane between them more than three times.
+	TooManyHandoffs Concern = "too_many_handoffs"
 )
 
 // Item is a halt, a direction, a question or a concern.

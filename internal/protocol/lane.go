@@ -129,3 +129,27 @@ func (l Lane) formerly(who Actor, stated int) (Binding, bool) {
 	}
 	return Binding{}, false
 }
+
+// put adds a generation, or replaces it. Of those that are closed, only the latest are kept.
+func (l *Lane) put(b Binding) {
+	if at := slices.IndexFunc(l.Bindings, func(old Binding) bool { return old.Generation == b.Generation && old.To == b.To }); at >= 0 {
+		l.Bindings[at] = b
+		return
+	}
+	l.Bindings = append(l.Bindings, b)
+	slices.SortStableFunc(l.Bindings, func(a, b Binding) int { return a.Generation - b.Generation })
+	if at := slices.IndexFunc(l.Bindings, func(old Binding) bool { return old.Phase == PhaseClosed }); at >= 0 && len(l.Bindings) > keptNotes {
+		l.Bindings = slices.Delete(l.Bindings, at, at+1)
+	}
+}
+
+// close ends the generation in force. Its predecessors stay as they are.
+func (l *Lane) close() {
+	if n := len(l.Bindings); n > 0 {
+		l.Bindings[n-1].Phase = PhaseClosed
+	}
+}
+
+func (b Binding) step(kind StepKind) Step {
+	return Step{Kind: kind, Subject: b.To.Called(), Generation: b.Generation}
+}

@@ -29,7 +29,15 @@ func (e Moved) apply(t *Task, entry Entry) {
 		t.Skeptic = nil
 	}
 	if back && !e.To.Reached(Verified) {
-		t.Evidence = nil
+		t.Evidence, t.Complete = nil, false
+	}
+	// A goal's own proofs are bound to its gates' words, and outlast a new approval of the rest.
+	if back && !e.To.Reached(Verified) && (!t.IsGoal || e.From.Reached(Verified)) {
+		t.Proofs = nil
+	}
+	// A finished lane gave up its surface, which another may hold by now.
+	if e.From.Finished() {
+		t.Lane.close()
 	}
 	for i := range t.Items {
 		item := &t.Items[i]
@@ -50,6 +58,8 @@ type Released struct{}
 func (Released) apply(t *Task, entry Entry) {
 	t.Strays = slices.DeleteFunc(t.Labels(), func(l Label) bool { return l == LabelGoal })
 	t.State, t.Skeptic, t.Evidence, t.Clock = "", nil, nil, Clock{}
+	t.Proofs = nil
+	t.Lane.close()
 	t.log(entry, Step{Kind: StepReleased})
 }
 
@@ -80,6 +90,9 @@ func (r *ruling) tryMove(attempt Attempt, to State, reason string, force bool) {
 		return
 	case from == Cancelled && to != Proposed:
 		refuse(Obstacle{Kind: IsCancelled, Owner: CoS})
+		return
+	case len(r.charterObstacles(to)) > 0:
+		refuse(r.charterObstacles(to)...)
 		return
 	case to == Cancelled || from == Cancelled || from.Reached(to):
 		r.moveTo(Moved{To: to, Reason: reason})
@@ -122,7 +135,7 @@ func (r *ruling) moveTo(move Moved) {
 }
 
 func (r *ruling) release() {
-	var obstacles []Obstacle
+	obstacles := append(r.charterObstacles(""), r.task.openPredecessors()...)
 	for _, item := range r.task.Items {
 		if item.End == nil {
 			obstacles = append(obstacles, item.obstacle())
@@ -178,6 +191,12 @@ func (a Assignment) rule(r *ruling) {
 	}
 	if builder.Login == "" && len(assignees) > 0 {
 		builder = r.s.Policy.builderOn(assignees[0].Login)
+	}
+	if r.task.Dispatched() {
+		builder = r.task.Builder
+	}
+	if len(assignees) == 0 {
+		assignees = nil
 	}
 	r.emit(Assigned{Builder: builder, Assignees: assignees})
 }

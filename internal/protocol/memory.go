@@ -67,6 +67,11 @@ func (t Task) Transferred(to Key) Task {
 	for _, heard := range t.Memory.Heard {
 		t.Memory.Floor = latest(t.Memory.Floor, heard.At)
 	}
+	// Surfaces are paths of the repository that it has left.
+	t.Lane.Bindings = slices.Clone(t.Lane.Bindings)
+	for i := range t.Lane.Bindings {
+		t.Lane.Bindings[i].Phase = PhaseClosed
+	}
 	t.Key, t.Memory.Heard, t.Gone = to, nil, false
 	return t
 }

@@ -108,6 +108,15 @@ const (
 
 // Obstacles answers "may this go on?". It may if there are none.
 func (t Task) Obstacles(purpose Purpose, s Surroundings) []Obstacle {
+	// A founder who forced a lane past its gates has also answered for its merge.
+	if purpose == ToMerge && t.State.Reached(Verified) {
+		return t.standing(purpose, s)
+	}
+	return append(t.standing(purpose, s), t.laneWaits(purpose)...)
+}
+
+// standing lists the obstacles that a task has whether or not it is a lane.
+func (t Task) standing(purpose Purpose, s Surroundings) []Obstacle {
 	obstacles := t.halting(s)
 	switch {
 	case t.Gone && purpose == ToMerge:

@@ -198,7 +198,8 @@ func listed(list []string, name string) bool {
 // identify is [Policy.Identify] on one task, where being its builder is a role in itself.
 func (r *ruling) identify(who Person, from string) Actor {
 	actor := r.s.Policy.Identify(who, from)
-	if !actor.Role.AtLeast(Builder) && r.task.Builder.Same(actor) {
+	was := func(b Binding) bool { return b.To.Same(actor) }
+	if !actor.Role.AtLeast(Builder) && (r.task.Builder.Same(actor) || slices.ContainsFunc(r.task.Predecessors(), was)) {
 		actor.Role = Builder
 	}
 	return actor

@@ -86,6 +86,8 @@ const (
 	AttemptRead    Attempt = "read"
 	AttemptUnlabel Attempt = "unlabel"
 	AttemptCommand Attempt = "command"
+	// AttemptProve is giving evidence for a goal's gate.
+	AttemptProve Attempt = "prove"
 	// AttemptGoal is putting the goal label on or taking it off.
 	AttemptGoal Attempt = "goal"
 )

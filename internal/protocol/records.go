@@ -28,15 +28,22 @@ var recordRules = map[record.Kind]recordRule{
 	record.Evidence:        {permits: provesSuccess, effect: func(r *reading, rec record.Record) { r.evidence(rec) }},
 	record.SkepticReview:   {permits: passes, effect: func(r *reading, rec record.Record) { r.skepticReview(rec) }},
 	record.Resolution:      {permits: always, effect: func(r *reading, rec record.Record) { r.resolve(rec) }},
+	record.Dispatch:        {permits: always, effect: (*reading).dispatch},
+	record.Ack:             {permits: always, effect: (*reading).ack},
 	record.FounderDecision: {permits: always, effect: func(r *reading, rec record.Record) { r.founderDecision(rec) }},
 }
 
-func permits(rec record.Record) bool {
+func (r *reading) permits(rec record.Record) bool {
 	rule := recordRules[rec.Kind]
-	return rule.permits != nil && rule.permits(rec)
+	return rule.permits != nil && rule.permits(rec) || r.task.touchesLane(rec)
 }
 
 func (r *reading) mayPost(rec record.Record) bool {
+	// To a team that never dispatches, "Ack" and "Dispatch" are only words.
+	packet := rec.Kind == record.Dispatch && (rec.To != "" || rec.Fields[record.FieldSurface] != "")
+	if (rec.Kind == record.Ack || rec.Kind == record.Dispatch) && !packet && len(r.task.Lane.Bindings) == 0 {
+		return false
+	}
 	// A blocked Handoff is a Blocker too, and a guest may post a Handoff.
 	blockedHandoff := rec.Kind == record.Blocker && slices.ContainsFunc(r.Body.Records, func(other record.Record) bool { return other.Kind == record.Handoff })
 	return r.by.Role.AtLeast(Builder) || recordRules[rec.Kind].guests || blockedHandoff
@@ -50,22 +57,54 @@ func (r *reading) record(index int, rec record.Record) {
 		return
 	}
 	if !r.task.IsTask() {
+		if rec.Kind == record.Dispatch && r.by.Role.AtLeast(CoS) {
+			r.refuse(attemptDispatch, Obstacle{Kind: NotATask, Owner: CoS})
+		}
 		return
 	}
-	r.emit(Recorded{Kind: rec.Kind, Note: r.note(rec), Pulls: rec.Pulls})
-	if rec.Kind == record.Handoff {
+	former, stale := r.staleIn(rec)
+	r.emit(Recorded{Kind: rec.Kind, Note: r.note(rec), Pulls: rec.Pulls, Stale: stale})
+	if rec.Kind == record.Handoff && !stale {
 		r.handOff(rec)
 	}
-	if permits(rec) && !r.asPosted(Attempt(rec.Kind)) {
+	permits := r.permits(rec)
+	if permits && !r.asPosted(attemptOf(rec)) {
 		return
 	}
 	before := len(r.entries)
-	if effect := recordRules[rec.Kind].effect; effect != nil {
-		effect(r, rec)
+	if stale {
+		r.keepStale(rec, former)
 	}
+	r.carry(rec, stale)
 	// If the act was refused, an edit that mends it must be answered: it still needs a repost.
 	refused := slices.ContainsFunc(r.entries[before:], func(e Entry) bool { return e.Name() == "refused" })
-	r.heard.Permits = r.heard.Permits || permits(rec) && !refused
+	r.heard.Permits = r.heard.Permits || permits && !refused
+}
+
+// carry gives a record its effect. One Ack may say that the predecessor has stopped, take
+// the lane and adopt what was left, and a refused Dispatch leaves the lane as it was.
+func (r *reading) carry(rec record.Record, stale bool) {
+	retires := r.task.touchesLane(rec) && rec.Fields[record.FieldStopped] != ""
+	if retires && rec.Kind != record.Dispatch {
+		r.retire(rec)
+	}
+	generation := r.task.Lane.last().Generation
+	if effect := recordRules[rec.Kind].effect; effect != nil && !stale {
+		effect(r, rec)
+	}
+	if retires && r.task.Lane.last().Generation > generation && len(r.task.Predecessors()) > 0 {
+		r.retire(rec)
+	}
+	if r.task.touchesLane(rec) && adopts(rec) {
+		r.adopt(rec)
+	}
+}
+
+func attemptOf(rec record.Record) Attempt {
+	if rec.Kind == record.Ack {
+		return AttemptAck
+	}
+	return Attempt(rec.Kind)
 }
 
 // Recorded journals a record, whatever else it does.
@@ -73,6 +112,8 @@ type Recorded struct {
 	Kind  record.Kind  `json:"kind"`
 	Note  Note         `json:"note"`
 	Pulls []record.Ref `json:"pulls,omitempty"`
+	// Stale says that the record is from an earlier generation of the lane.
+	Stale bool `json:"stale,omitempty"`
 }
 
 func (e Recorded) apply(t *Task, entry Entry) {
@@ -85,6 +126,10 @@ func (e Recorded) apply(t *Task, entry Entry) {
 			t.Pulls = append(t.Pulls, pull)
 		}
 	}
+	if e.Stale {
+		return
+	}
+	t.noteDirector(entry.By)
 	switch e.Kind {
 	case record.Risk:
 		t.Risks = keepLast(append(t.Risks, e.Note), keptNotes)
@@ -99,38 +144,14 @@ func (e Recorded) apply(t *Task, entry Entry) {
 }
 
 func (r *ruling) note(rec record.Record) Note {
-	fields := maps.Clone(rec.Fields)
+	var fields map[record.Field]string
+	if len(rec.Fields) > 0 {
+		fields = maps.Clone(rec.Fields)
+	}
 	for field, value := range fields {
 		fields[field] = clip(value, keptText/4)
 	}
 	return Note{Source: r.source, By: r.by, Text: clip(rec.Text, keptText/2), Fields: fields}
-}
-
-// HandedOff says who owes the next report. With no login, To is the CoS.
-type HandedOff struct {
-	To Actor `json:"to"`
-	// Unknown is the name in the To field, if Heed could not tell who that is.
-	Unknown string `json:"unknown,omitempty"`
-}
-
-func (e HandedOff) apply(t *Task, entry Entry) {
-	t.Clock.Owes = e.To
-	t.Clock.restart(entry.Source.At)
-	subject := e.To.Called()
-	if subject == "" {
-		subject = "the CoS"
-	}
-	t.log(entry, Step{Kind: StepHandoff, Subject: subject})
-}
-
-func (r *reading) handOff(rec record.Record) {
-	handoff := HandedOff{To: Actor{Role: CoS}}
-	if receiver, known := r.find(rec.To, r.Named); known {
-		handoff.To = receiver
-	} else if !slices.Contains([]string{"", "cos", "thecos", "chiefofstaff"}, fold(rec.To)) {
-		handoff.Unknown = clip(rec.To, keptLine)
-	}
-	r.tell(handoff)
 }
 
 // Answered asks for the card or the help text to be posted, or keeps a founder's decision.

@@ -42,6 +42,10 @@ func (r *ruling) resolve(rec record.Record) {
 	if rec.Decision == "" && !slices.Contains(missing, record.FieldDecision) {
 		missing = append(missing, record.FieldDecision)
 	}
+	supersedes := rec.Decision == record.Update || rec.Decision == record.Cancel
+	if supersedes && r.task.Frozen() && !r.by.Role.AtLeast(r.task.Approver()) {
+		obstacles = append(obstacles, Obstacle{Kind: NotAllowed, Owner: r.task.Approver()})
+	}
 	for _, item := range items {
 		if rec.Decision == record.Update && item.Against == r.task.Text.Hash {
 			obstacles = append(obstacles, Obstacle{Kind: TextUnchanged, Owner: CoS, Item: item.ID})

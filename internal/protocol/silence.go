@@ -41,6 +41,10 @@ func (t Task) Owes() Actor {
 }
 
 func (t Task) clockRuns() bool {
+	// A goal's lanes have their own clocks, and a lane that waits for its Ack has its reminder.
+	if t.IsGoal || t.Lane.last().Phase == PhaseDispatched {
+		return false
+	}
 	return t.State == InProgress && !t.Closed && !t.Gone && !t.Halted() && len(t.OpenOf(Question)) == 0
 }
 
@@ -137,7 +141,7 @@ type timer struct {
 
 func (t Task) timers(s Surroundings) []timer {
 	policy, hours := s.Policy, s.Policy.WorkingHours
-	var timers []timer
+	timers := t.ackTimers(s)
 	for _, item := range t.Open() {
 		patience := policy.HaltResponse
 		if item.Kind == Direction {

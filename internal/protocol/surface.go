@@ -1,11 +1,14 @@
 package protocol
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"heed/internal/record"
 )
 
 // Surface is the paths that someone may change, as globs from the repository's
@@ -124,4 +127,43 @@ func meet[T comparable](a, b []T, star T, agree func(T, T) bool) bool {
 		}
 	}
 	return row[0]
+}
+
+// A Dispatch names at most this many globs, of at most keptLine characters.
+const keptGlobs = 50
+
+// parseSurface reads a Dispatch's Surface field. "Read-only" gives an empty surface, and what is marked so is left out.
+func parseSurface(text string) (Surface, []Obstacle) {
+	var surface Surface
+	var obstacles []Obstacle
+	if said := strings.Join(words(text), " ") + " "; strings.HasPrefix(said, "read only ") && !strings.HasPrefix(text, "read-only/") {
+		return nil, nil
+	}
+	for _, entry := range record.List(text) {
+		if meansNothing(entry) || strings.Contains(fold(entry), "(readonly)") {
+			continue
+		}
+		globs := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(entry, "`", "")), func(w string) bool { return w == "and" })
+		// Several words are several globs only if each looks like a path. Otherwise they are prose.
+		prose := len(globs) > 1 && slices.ContainsFunc(globs, func(glob string) bool { return !strings.ContainsAny(glob, "/*.") })
+		if prose || slices.ContainsFunc(globs, malformed) {
+			obstacles = append(obstacles, Obstacle{Kind: BadGlob, Owner: CoS, Detail: clip(entry, keptLine)})
+			continue
+		}
+		for _, glob := range globs {
+			// A full stop after the last glob ends the sentence.
+			if surface = append(surface, glob); glob != "." {
+				surface[len(surface)-1] = strings.TrimSuffix(glob, ".")
+			}
+		}
+	}
+	if len(surface) > keptGlobs {
+		return nil, []Obstacle{{Kind: TooLarge, Owner: CoS, Detail: fmt.Sprintf("%d globs", keptGlobs)}}
+	}
+	return surface, obstacles
+}
+
+func malformed(glob string) bool {
+	return len(glob) > keptLine || glob[0] == '!' || strings.Contains(glob, "://") || strings.HasSuffix(glob, "..") ||
+		slices.Contains(strings.Split(glob, "/"), "..") || !doublestar.ValidatePattern(glob)
 }

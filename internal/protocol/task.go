@@ -68,6 +68,13 @@ type Task struct {
 	IsGoal bool `json:"is_goal,omitempty"`
 	Lane   Lane `json:"lane,omitzero"`
 
+	// Proofs holds the latest evidence here for each gate of a goal.
+	Proofs []Proof `json:"proofs,omitempty"`
+	// Complete says that this goal could be moved to DONE when last looked at.
+	Complete bool `json:"complete,omitempty"`
+	// Hops counts the handoffs between builders since the CoS last acted.
+	Hops int `json:"hops,omitempty"`
+
 	// Tugs counts how often Heed has undone a change to each label.
 	Tugs map[Label]int `json:"tugs,omitempty"`
 	// Strays are Heed's labels that do not belong on this issue, which is not a task.
@@ -106,6 +113,11 @@ const (
 	StepStopped  StepKind = "stopped"
 	StepResumed  StepKind = "resumed"
 	StepReleased StepKind = "released"
+	// These are about one generation of a lane, whose builder is the subject.
+	StepDispatched StepKind = "dispatched"
+	StepAcked      StepKind = "acked"
+	StepRetired    StepKind = "retired"
+	StepAdopted    StepKind = "adopted"
 )
 
 // Step is one line of history.
@@ -114,9 +126,10 @@ type Step struct {
 	Source Source   `json:"source"`
 	By     Actor    `json:"by,omitzero"`
 	// Subject is the state, item, revision, verdict or speaker that the step is about.
-	Subject  string `json:"subject,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	Override bool   `json:"override,omitempty"`
+	Subject    string `json:"subject,omitempty"`
+	Reason     string `json:"reason,omitempty"`
+	Override   bool   `json:"override,omitempty"`
+	Generation int    `json:"generation,omitempty"`
 }
 
 // A task keeps a bounded amount at hand, so that a long thread costs no more
@@ -142,6 +155,7 @@ func (t Task) HasCard() bool { return len(t.Steps) > 0 }
 func (t *Task) log(e Entry, step Step) {
 	step.Source, step.By, step.Reason = e.Source, e.By, clip(step.Reason, keptLine)
 	t.Steps = keepLast(append(t.Steps, step), keptSteps)
+	t.noteDirector(e.By)
 	// The situation has changed, so a refusal would be news again.
 	t.Memory.Refusals, t.Memory.Unsaid = nil, nil
 }
@@ -150,6 +164,7 @@ func (t *Task) log(e Entry, step Step) {
 func (t Task) clone() Task {
 	t.Items = slices.Clone(t.Items)
 	t.Memory.Heard = slices.Clone(t.Memory.Heard)
+	t.Lane.Bindings, t.Lane.Stale, t.Proofs = slices.Clone(t.Lane.Bindings), slices.Clone(t.Lane.Stale), slices.Clone(t.Proofs)
 	t.Tugs = maps.Clone(t.Tugs)
 	if t.Tugs == nil {
 		t.Tugs = map[Label]int{}
@@ -160,6 +175,8 @@ func (t Task) clone() Task {
 	t.Steps, t.Memory.Told, t.Memory.Refusals = slices.Clip(t.Steps), slices.Clip(t.Memory.Told), slices.Clip(t.Memory.Refusals)
 	return t
 }
+
+func keepFirst[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
 func keepLast[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 
