@@ -11,13 +11,16 @@ import (
 // parseEffects reads the effects that a Dispatch allows. "None" and "read-only" are none.
 func parseEffects(text string) []string {
 	var effects []string
-	for _, effect := range record.List(text) {
+	for _, effect := range entriesOf(text) {
 		if !meansNothing(effect) {
 			effects = append(effects, clip(effect, keptLine))
 		}
 	}
 	return effects
 }
+
+// entriesOf splits a field into its entries. The words around a code span matter here: "`api/**` (read-only)".
+func entriesOf(text string) []string { return record.List(strings.ReplaceAll(text, "`", "")) }
 
 func meansNothing(text string) bool {
 	nothing := []string{"none", "nothing", "n/a", "read only", "readonly", "no effects", "no changes", "none read only"}

@@ -139,11 +139,11 @@ func parseSurface(text string) (Surface, []Obstacle) {
 	if said := strings.Join(words(text), " ") + " "; strings.HasPrefix(said, "read only ") && !strings.HasPrefix(text, "read-only/") {
 		return nil, nil
 	}
-	for _, entry := range record.List(text) {
+	for _, entry := range entriesOf(text) {
 		if meansNothing(entry) || strings.Contains(fold(entry), "(readonly)") {
 			continue
 		}
-		globs := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(entry, "`", "")), func(w string) bool { return w == "and" })
+		globs := slices.DeleteFunc(strings.Fields(entry), func(w string) bool { return w == "and" })
 		// Several words are several globs only if each looks like a path. Otherwise they are prose.
 		prose := len(globs) > 1 && slices.ContainsFunc(globs, func(glob string) bool { return !strings.ContainsAny(glob, "/*.") })
 		if prose || slices.ContainsFunc(globs, malformed) {

@@ -146,7 +146,7 @@ func (t Task) IsTask() bool { return t.State != "" }
 
 // Live reports whether the task is unfinished or has something open.
 func (t Task) Live() bool {
-	return len(t.Open()) > 0 || t.Stopping() || t.IsTask() && !t.State.Finished() && !t.Gone
+	return len(t.Open()) > 0 || t.Stopping() || t.Reserves() || t.IsTask() && !t.State.Finished() && !t.Gone
 }
 
 // HasCard reports whether the thread shows a card. An adopted task gets one with its first change.
