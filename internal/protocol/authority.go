@@ -65,9 +65,9 @@ var (
 	pullName = regexp.MustCompile(`(?i)\bpull[ -]requests?\b|\bprs\b`)
 )
 
-// readPowers splits entries into what they allow and what they deny. A denial runs to the end of its entry.
+// readPowers splits entries into what they allow and what they deny. A denial runs to the end of its entry, or to a "but".
 func readPowers(entries []string) (allowed, denied []power) {
-	for _, entry := range entries {
+	for _, entry := range strings.Split(strings.ReplaceAll(strings.Join(entries, "\n"), " but ", "\n"), "\n") {
 		if meansNothing(entry) {
 			continue
 		}

@@ -17,7 +17,11 @@ type Dispatched struct {
 }
 
 func (e Dispatched) apply(t *Task, entry Entry) {
-	if old, bound := t.Binding(); bound && t.Evidence != nil {
+	old, bound := t.Binding()
+	if !bound {
+		old = Binding{}
+	}
+	if t.Evidence != nil && (bound || len(e.Replaces) > 0) {
 		t.Lane.keep(StaleRecord{ID: t.Lane.nextStale(), Generation: old.Generation, Note: t.Evidence.Note, Evidence: t.Evidence, Proofs: t.Proofs})
 	}
 	t.Evidence, t.Proofs = nil, nil

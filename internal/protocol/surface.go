@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"heed/internal/record"
 )
 
 // Surface is the paths that someone may change, as globs from the repository's

@@ -26,6 +26,8 @@ func (s scene) obstacle(o protocol.Obstacle) Obstacle {
 	obstacle := Obstacle{Kind: o.Kind, Item: o.Item, Why: say("{}.", strings.ReplaceAll(string(o.Kind), "_", " "))}
 	if explain, known := obstacles[o.Kind]; known {
 		obstacle.Why, obstacle.Action = explain(s, o)
+	} else if explain, known := laneObstacles[o.Kind]; known {
+		obstacle.Why, obstacle.Action = explain(s, o)
 	}
 	return obstacle
 }
@@ -50,7 +52,7 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		return say("This issue is not a task."), s.ask(cos, moveTo(protocol.Proposed), say("make it one"))
 	},
 	protocol.NotApproved: func(s scene, _ obstacle) (Text, Action) {
-		return say("The task is {}, and work starts at APPROVED.", s.task.State), s.ask(cos, moveTo(protocol.Approved), say("approve it once its gates hold"))
+		return say("The task is {}, and work starts at APPROVED.", s.task.State), s.ask(s.task.Approver(), moveTo(protocol.Approved), say("approve it once its gates hold"))
 	},
 	protocol.IsCancelled: func(s scene, _ obstacle) (Text, Action) {
 		return say("The task is CANCELLED."), s.ask(cos, moveTo(protocol.Proposed), say("propose it again, if it is wanted"))
@@ -113,7 +115,7 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 	},
 	protocol.MissingFields: func(s scene, o obstacle) (Text, Action) {
 		item, _ := s.task.Item(o.Item)
-		return say("It lacks {}.", labels(o.Fields)), s.askAuthor(s.resolution(item), say("post it again, complete, as a new comment"))
+		return say("It lacks {}.", labels(o.Fields)), s.askAuthor(s.template(s.resolution(item)), say("post it again, complete, as a new comment"))
 	},
 	protocol.NothingOpen: func(s scene, _ obstacle) (Text, Action) {
 		return say("Nothing is open that it could close."), s.askAuthor("", say("check that this is the right issue"))
@@ -148,6 +150,9 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 	},
 	protocol.TooLarge: func(s scene, o obstacle) (Text, Action) {
 		why := say("The text passes a limit: {}.", o.Detail)
+		if s.template("") != "" {
+			return why, s.redispatch("name fewer")
+		}
 		if o.Owner == cos {
 			return why, s.ask(cos, "", say("shorten or flatten the issue's text"))
 		}
@@ -161,7 +166,7 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		return say("{} The states are {}.", unread(o.Detail, "a state"), and(each(protocol.States(), protocol.State.String))), s.askAuthor(s.attempted(), say("name one of them"))
 	},
 	protocol.UnknownName: func(s scene, o obstacle) (Text, Action) {
-		return unread(o.Detail, "an agent or a login with a role here"), s.askAuthor("/heed assign NAME", say("name someone with write access, or an agent from `heed.yml`"))
+		return unread(o.Detail, "an agent or a login with a role here"), s.askAuthor(s.template("/heed assign NAME"), say("name someone with write access, or an agent from `heed.yml`"))
 	},
 	protocol.BadDuration: func(s scene, o obstacle) (Text, Action) {
 		return unread(o.Detail, "a duration"), s.askAuthor("/heed snooze 4h", say("give one such as `30m`, `4h` or `2d`"))

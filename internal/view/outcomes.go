@@ -46,7 +46,7 @@ func wordingOf(e protocol.Entry) wording {
 }
 
 // outcomes has a row for each outcome that people hear of. Bookkeeping has none.
-var outcomes = []wording{
+var outcomes = append([]wording{
 	row[protocol.Raised]{scene.raisedEvent, scene.raised, scene.raisedNotification},
 	row[protocol.Settled]{history: scene.settledEvent},
 	row[protocol.Cleared]{func(s scene, _ protocol.Cleared) Event { return s.noted("Last halt ended") }, scene.cleared, scene.clearedNotification},
@@ -124,4 +124,4 @@ var outcomes = []wording{
 		return s.noted("Left {} off after its removal", s.label(o.Label))
 	}},
 	row[protocol.Deleted]{history: func(s scene, _ protocol.Deleted) Event { return s.noted("Deleted") }},
-}
+}, laneOutcomes...)

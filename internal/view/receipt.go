@@ -146,6 +146,8 @@ func (s scene) attempt(o protocol.Refused) Text {
 		return say("the removal of {}", s.label(o.Label))
 	case o.Attempt == protocol.AttemptRead:
 		return say("the comment")
+	case laneAttempts[o.Attempt] != "":
+		return say(laneAttempts[o.Attempt])
 	case isCommand:
 		return say("`/heed {}`", o.Attempt)
 	}
