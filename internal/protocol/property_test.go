@@ -2,6 +2,7 @@ package protocol_test
 
 import (
 	"encoding/json"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,9 @@ import (
 	"heed/internal/protocol/protocoltest"
 	"heed/internal/record"
 )
+
+// The same sequences run every time. For others, and more: go test -rapid.seed=0 -rapid.checks=5000
+func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "30") }
 
 // play is a random team at work on a goal, two of its lanes, and a task that depends on one.
 type play struct {

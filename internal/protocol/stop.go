@@ -77,6 +77,10 @@ func (s Surroundings) stopObstacles() []Obstacle {
 }
 
 func (r *reading) stopCommand(cmd record.Command) {
+	// Someone who may not stop work is told so once, when the whole comment is ruled on.
+	if r.by.Role != Founder && (r.again || r.Early && !r.onlyRaises()) {
+		return
+	}
 	// An edit must not repeat a stop that has since been ended.
 	last := r.task.Switch
 	if last == nil || last.Source.Comment != r.ID && last.Source.Before(Source{At: r.Posted, Comment: r.ID}) {

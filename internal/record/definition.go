@@ -50,7 +50,7 @@ func ParseDefinition(title, body string) Definition {
 	}
 	def.Charter = Charter{
 		Outcome: text("outcome"), Boundaries: text("boundaries"), Constraints: text("constraints"),
-		Authority: List(joined(slices.DeleteFunc(sections["authority"], func(l line) bool { return l.box == ' ' || isPlaceholder(l.text) }))),
+		Authority: wholeLines(joined(slices.DeleteFunc(sections["authority"], func(l line) bool { return l.box == ' ' || isPlaceholder(l.text) }))),
 		Decisions: text("decisions"), Sources: text("sources"), Gates: criteria(sections["gates"]),
 	}
 	def.Criteria = append(criteria(sections["criteria"]), def.Charter.Gates...)
@@ -196,4 +196,15 @@ func notesOf(source string, lines []line) [][2]int {
 		}
 	}
 	return notes
+}
+
+// wholeLines lists a text's lines without their bullets. A line is not split at commas, as "no deploys, releases or refunds" denies all three.
+func wholeLines(text string) []string {
+	var entries []string
+	for line := range strings.Lines(text) {
+		if entry := withoutBullet(strings.TrimSpace(line)); entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

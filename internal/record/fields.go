@@ -168,6 +168,10 @@ func (p part) value() string {
 
 // unfilled reports whether the field is empty or still holds a placeholder.
 func (p part) unfilled() bool {
+	// The globs for everything are only stars.
+	if p.field == FieldSurface && slices.Contains([]string{"*", "**", "."}, strings.Trim(p.value(), "` \n")) {
+		return false
+	}
 	end := 1
 	for end < len(p.lines) && (!p.lines[end].gap || p.lines[end].depth > 0 || p.lines[end].form != prose) {
 		end++

@@ -34,6 +34,7 @@ func Card(t view.Task) string {
 func (p *page) standing(t view.Task) {
 	p.add("### " + icons[t.Tone] + " " + escape(t.Headline))
 	p.add(p.text(t.Facts))
+	p.report(t.Frontier)
 	some(p, t.Items, func(item view.Item) {
 		p.add(fmt.Sprintf("**%s: %s** (%s)", item.ID, p.text(item.What), p.text(item.Raised)))
 		p.add(p.quotation(item.Summary))
@@ -44,6 +45,8 @@ func (p *page) standing(t view.Task) {
 	})
 	some(p, t.Notes, func(note view.Text) { p.add(p.text(note)) })
 	p.actions(t.Next)
+	p.lane(t.Lane)
+	p.frontier(t.Frontier)
 	if len(t.Standing) > 0 {
 		p.add("**Keep to these reviewed directions too**")
 		bullets(p, t.Standing, func(item view.Item) string {
@@ -57,7 +60,7 @@ func (p *page) background(t view.Task) {
 		p.add("**Objective**")
 		p.add(objective)
 	}
-	if len(t.Criteria) > 0 {
+	if len(t.Criteria) > 0 && t.Frontier == nil {
 		p.add("**Acceptance criteria**")
 		// A quotation, so that a criterion such as "Handoff: to support" is no record.
 		bullets(p, t.Criteria, func(criterion string) string { return escapeLine(shorten(oneLine(criterion), p.width)) })

@@ -34,7 +34,7 @@ func declared(t *testing.T, files, pattern string) (names []string) {
 
 func TestEveryObstacleSaysWhyAndWhoEndsIt(t *testing.T) {
 	th := busy()
-	for _, kind := range declared(t, "obstacle.go", `ObstacleKind = "(\w+)"`) {
+	for _, kind := range declared(t, "*obstacle*.go", `ObstacleKind = "(\w+)"`) {
 		t.Run(kind, func(t *testing.T) {
 			o := protocol.Obstacle{Kind: protocol.ObstacleKind(kind), Owner: protocol.CoS, Item: "H1", Peer: th.task.Key, Fields: []record.Field{record.FieldFounder}, Detail: "detail"}
 			shown := view.ObstacleOf(o, th.task, th.Context)

@@ -72,6 +72,7 @@ func TaskText(t view.Task) string {
 	for _, action := range t.Next {
 		s.action(2, action)
 	}
+	s.lanes(t)
 	if t.Objective != "" || len(t.Criteria) > 0 {
 		s.heading("What the task asks")
 		s.quote(2, t.Objective)

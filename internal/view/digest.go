@@ -109,6 +109,8 @@ var sections = []struct {
 	{Section{Kind: "verify", Title: "To verify or finish", Tone: Wait, Queue: true}, perTask(scene.toVerify)},
 	{Section{Kind: "triage", Title: "Triage", Tone: Wait, Queue: true}, perTask(scene.triage)},
 	{Section{Kind: "ready", Title: "Ready to start", Tone: Go, Queue: true}, perTask(scene.readyToStart)},
+	{Section{Kind: "dispatch", Title: "Lanes to dispatch", Tone: Go, Queue: true}, laneRows(true)},
+	{Section{Kind: "lanes", Title: "Lanes that wait", Tone: Wait}, laneRows(false)},
 	{Section{Kind: "would_do", Title: "What Heed would do", Tone: Info}, DigestInput.wouldDo},
 }
 
@@ -319,7 +321,7 @@ func (s scene) triage() []Row {
 }
 
 func (s scene) readyToStart() []Row {
-	if s.task.State != protocol.Approved || slices.ContainsFunc(s.task.ObstaclesTo(protocol.InProgress, s.Surroundings), func(o obstacle) bool { return o.Kind != protocol.NoBuilder }) {
+	if s.task.State != protocol.Approved || s.task.IsGoal || s.isLane() || slices.ContainsFunc(s.task.ObstaclesTo(protocol.InProgress, s.Surroundings), func(o obstacle) bool { return o.Kind != protocol.NoBuilder }) {
 		return nil
 	}
 	return s.onwardRow()
@@ -327,6 +329,9 @@ func (s scene) readyToStart() []Row {
 
 func (s scene) toVerify() []Row {
 	t := s.task
+	if t.IsGoal {
+		return s.goalToFinish()
+	}
 	offered := t.State == protocol.InProgress && (t.Owes().Role == cos || t.Evidence != nil && len(t.ObstaclesTo(protocol.Verified, s.Surroundings)) == 0)
 	if !offered && t.State != protocol.Verified {
 		return nil

@@ -47,12 +47,17 @@ var steps = map[protocol.StepKind]string{
 	protocol.StepStopped:  "All work stopped",
 	protocol.StepResumed:  "Work resumed",
 	protocol.StepReleased: "Released from Heed",
+
+	protocol.StepDispatched: "Dispatched to {}",
+	protocol.StepAcked:      "Lane of {} taken up",
+	protocol.StepRetired:    "Stop of {} recorded",
+	protocol.StepAdopted:    "Work of {} adopted",
 }
 
 func (s scene) step(step protocol.Step) Event {
 	s.entry = protocol.Entry{Source: step.Source, By: step.By}
 	item, _ := s.task.Item(step.Subject)
-	subject := step.Subject
+	subject := step.Subject + when(step.Generation > 0, " (generation {})", step.Generation).String()
 	switch step.Kind {
 	case protocol.StepRaised:
 		return s.raisedEvent(protocol.Raised{Item: item})

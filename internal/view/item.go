@@ -146,7 +146,11 @@ func (s scene) ending(i protocol.Item) Action {
 		do = say("resolve {}: `update` accepts the edit, `proceed` keeps revision {}", i.ID, s.task.Revision.Number)
 		hint = nil
 	}
-	action := s.ask(protocol.CoS, s.resolution(i), do)
+	resolver := cos
+	if i.Kind == protocol.DefinitionEdit {
+		resolver = s.task.Approver()
+	}
+	action := s.ask(resolver, s.resolution(i), do)
 	action.Hint = hint
 	return action
 }

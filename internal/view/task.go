@@ -34,6 +34,10 @@ type Task struct {
 	Notes []Text `json:"notes,omitempty"`
 	// Next is who does what, most urgent first.
 	Next []Action `json:"next,omitempty"`
+	// Lane is the Dispatch in force, Goal the goal that the task is a lane of, and Frontier a goal's own.
+	Lane     *Lane     `json:"lane,omitempty"`
+	Goal     *Ref      `json:"goal,omitempty"`
+	Frontier *Frontier `json:"frontier,omitempty"`
 
 	Objective string   `json:"objective,omitempty"`
 	Criteria  []string `json:"criteria,omitempty"`
@@ -90,10 +94,11 @@ func (s scene) standing() Task {
 	if t.Frozen() {
 		task.Revision = t.Revision.Number
 	}
+	task.Lane, task.Goal, task.Frontier = s.lane(), s.goal(), s.frontier()
 	task.MayWork = len(task.Obstacles) == 0
 	task.Tone, task.Headline = s.headline()
 	task.Facts = join(" · ",
-		when(t.IsTask(), "`{}`", t.State), when(task.Revision > 0, "revision {}", task.Revision), when(task.Builder != "", "builder {}", name(t.Builder)),
+		when(t.IsTask(), "`{}`", t.State), when(task.Revision > 0, "revision {}", task.Revision), when(task.Builder != "", "builder {}", name(t.Builder)), s.laneFacts(),
 		when(task.Priority != "", "{} priority", task.Priority), when(task.Due != "", "due {}", task.Due))
 
 	for _, o := range task.Obstacles {
@@ -113,6 +118,9 @@ func (s scene) standing() Task {
 }
 
 func (s scene) headline() (Tone, string) {
+	if tone, headline := s.laneHeadline(); headline != "" {
+		return tone, headline
+	}
 	switch t := s.task; {
 	case len(s.Stops()) > 0:
 		return Stop, "All work is stopped"
@@ -144,6 +152,9 @@ func (s scene) headline() (Tone, string) {
 
 // onward is the task's next step through the lifecycle, and the reasons for it. Open items have their own.
 func (s scene) onward() (notes []Text, next []Action) {
+	if notes, next, own := s.laneOnward(); own {
+		return notes, next
+	}
 	t := s.task
 	if !t.IsTask() || t.State.Finished() || t.Gone || t.Halted() || len(s.Stops()) > 0 {
 		return nil, nil
@@ -176,7 +187,11 @@ func (s scene) onward() (notes []Text, next []Action) {
 	if building && (t.Evidence == nil || t.Clock.Owes.Login != "") && t.Owes().Role != cos {
 		next = append(next, s.build())
 	}
-	return notes, append(next, s.ask(cos, moveTo(to), say(moves[to], s.judgment("evidence", t.Evidence))))
+	mover := cos
+	if to == protocol.Approved {
+		mover = t.Approver()
+	}
+	return notes, append(next, s.ask(mover, moveTo(to), say(moves[to], s.judgment("evidence", t.Evidence))))
 }
 
 // moves says what the CoS does to bring a task to each state. {} is the evidence.
