@@ -26,10 +26,14 @@ type world struct {
 	repo   protocol.Repo
 }
 
+// watch lets the conformance build check every call that any test makes.
+var watch = func(*world) {}
+
 func newWorld(t *testing.T) *world {
 	w := &world{T: t, clock: clockwork.NewFakeClockAt(start)}
 	w.site = sandbox.New(sandbox.Options{Clock: w.clock, URL: "http://github.test"})
 	t.Cleanup(w.site.Close)
+	watch(w)
 	w.api = w.site.Repo("acme/api").Grant("fay", sandbox.Admin).Grant("bob", sandbox.Write)
 	w.registered = w.site.Register(sandbox.Manifest{
 		Name: "Heed", Events: []string{"issues", "issue_comment"},

@@ -131,11 +131,16 @@ func (r route) match(method string, path []string) (params map[string]string, ma
 	return params, len(path) == len(r.path)
 }
 
-func (c *call) dispatch() reply {
-	r, found := find(choose(c.inRepo, repoRoutes, siteRoutes), func(r route) (matched bool) {
+// route finds the call's route, and fills in its parameters.
+func (c *call) route() (route, bool) {
+	return find(choose(c.inRepo, repoRoutes, siteRoutes), func(r route) (matched bool) {
 		c.params, matched = r.match(c.method, c.path)
 		return matched
 	})
+}
+
+func (c *call) dispatch() reply {
+	r, found := c.route()
 	if !found {
 		return notFound
 	}
