@@ -35,7 +35,10 @@ func (e HandedOff) apply(t *Task, entry Entry) {
 func (r *reading) handOff(rec record.Record) {
 	handoff := HandedOff{To: Actor{Role: CoS}}
 	if receiver, known := r.find(rec.To, r.Named); known {
-		handoff.To, handoff.Hop = receiver, !r.task.directedBy(r.by) && r.builds(receiver) && receiver != r.by
+		if r.directs(receiver) {
+			receiver.Role = CoS
+		}
+		handoff.To, handoff.Hop = receiver, !r.task.directedBy(r.by) && receiver.Role == Builder && receiver != r.by
 	} else if !slices.Contains([]string{"", "cos", "thecos", "chiefofstaff"}, fold(rec.To)) {
 		handoff.Unknown = clip(rec.To, keptLine)
 	}
@@ -48,12 +51,11 @@ func (r *reading) handOff(rec record.Record) {
 	r.tell(handoff)
 }
 
-// builds reports whether a receiver is a builder, and not the CoS called by its login.
-func (r *reading) builds(receiver Actor) bool {
-	directs := func(who Person) bool {
+// directs reports whether a receiver is the CoS, called by its login.
+func (r *reading) directs(receiver Actor) bool {
+	return slices.ContainsFunc(r.Named, func(who Person) bool {
 		return strings.EqualFold(who.Login, receiver.Login) && r.task.directedBy(r.s.Policy.Identify(who, receiver.Name))
-	}
-	return receiver.Role == Builder && !slices.ContainsFunc(r.Named, directs)
+	})
 }
 
 // directedBy reports whether a speaker acts on the task as its CoS, and not as one of its builders.

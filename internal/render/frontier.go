@@ -19,7 +19,7 @@ func (p *page) report(f *view.Frontier) {
 	if f == nil {
 		return
 	}
-	lines := []string{"**For the founder** → " + p.text(f.Report()), "**So far** → " + p.text(f.Tally)}
+	lines := []string{"**For the founder (gate: " + string(f.Gate) + ")** → " + p.text(f.Asks), "**So far** → " + p.text(f.Tally)}
 	if len(f.Changed) > 0 {
 		lines = append(lines, "**Last change** → "+p.text(f.Changed))
 	}
@@ -102,7 +102,7 @@ func (s *screen) lanes(t view.Task) {
 	if f == nil {
 		return
 	}
-	s.heading("For the founder: %s", f.Report())
+	s.heading("For the founder (gate: %s): %s", f.Gate, f.Asks)
 	s.line(0, "%s", f.Tally)
 	s.line(0, "%s", f.Changed)
 	for _, gate := range f.Gates {

@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	east "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
@@ -90,7 +91,9 @@ func (th *thread) markdown(problem string) []string {
 
 var (
 	gfm     = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote))
-	ownHTML = regexp.MustCompile(`^(<details><summary>[\w ,]+</summary>|</details>|<br>|</?sub>|</?code>)\s*$`)
+	ownHTML = regexp.MustCompile(`^(<details><summary>[\w ,()]+</summary>|</details>|<br>|</?sub>|</?code>)\s*$`)
+	// ownTable matches the last heading of each of a frontier's tables.
+	ownTable = regexp.MustCompile(`^(Shown by|Waits for|State|Ready to dispatch.*)$`)
 	// Heed's own mentions are the only ones, and every reference of its own is a link.
 	acting = regexp.MustCompile(`(?i)@stranger|#\d|gh-\d|://|www\.`)
 )
@@ -129,6 +132,10 @@ func requireInert(t require.TestingT, markdown string) {
 		case *ast.Emphasis:
 			require.Equal(t, 2, node.Level, markdown)
 		case *ast.Document, *ast.Paragraph, *ast.TextBlock, *ast.Blockquote, *ast.List, *ast.ListItem, *ast.FencedCodeBlock:
+			prose.WriteString("\n")
+		case *east.Table:
+			require.Regexp(t, ownTable, string(node.FirstChild().LastChild().Lines().Value(source)), markdown)
+		case *east.TableHeader, *east.TableRow, *east.TableCell:
 			prose.WriteString("\n")
 		default:
 			require.Fail(t, "unexpected "+node.Kind().String(), markdown)

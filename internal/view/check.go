@@ -46,7 +46,7 @@ func CheckOf(result protocol.CheckResult, c Context) Check {
 	}
 	shared := len(result.Pulls) > 1
 	for _, pull := range result.Pulls {
-		own, s := c.ref(pull.Pull), scene{Context: c}
+		own := c.ref(pull.Pull)
 		for _, linked := range pull.Tasks {
 			what := say("is linked{}", when(shared, " to {}", own.Text()))
 			if linked.Dropped {
@@ -58,14 +58,17 @@ func CheckOf(result protocol.CheckResult, c Context) Check {
 			add(CheckPart{Subject: c.refTo(linked.Task), What: what}, on, linked.Obstacles)
 		}
 		if len(pull.Obstacles) > 0 {
-			add(CheckPart{Subject: own, What: say("is the pull request")}, s, pull.Obstacles)
+			add(CheckPart{Subject: own, What: say("cannot be merged as it is")}, scene{Context: c}, c.quotable(pull))
 		}
 	}
 
 	switch {
 	case len(reasons) > 0:
 		check.Title = say("{}{}", reasons[0], when(len(reasons) > 1, ", and {} more", len(reasons)-1)).String()
-		check.Notes = []Text{say("Heed runs this check again by itself when any of this changes. Post the texts on the task, not on the pull request.")}
+		pastes := slices.ContainsFunc(check.Parts, func(part CheckPart) bool {
+			return slices.ContainsFunc(part.Obstacles, func(o Obstacle) bool { return o.Action.Paste != "" })
+		})
+		check.Notes = []Text{say("Heed runs this check again when any of this changes.{}", when(pastes, " Post the texts above on the task, not on the pull request."))}
 		if shared {
 			check.Notes = append(check.Notes, say("{} share this commit, so what blocks one blocks all.", count(len(result.Pulls), "pull request")))
 		}
@@ -79,6 +82,17 @@ func CheckOf(result protocol.CheckResult, c Context) Check {
 	}
 	check.Parts = slices.Concat(check.Parts, passing)
 	return check
+}
+
+// quotable is a pull request's own obstacles, without the surface of a lane that may not be quoted here.
+func (c Context) quotable(pull protocol.PullResult) []obstacle {
+	private := slices.ContainsFunc(pull.Tasks, func(t protocol.TaskResult) bool { return !c.MayQuote(t.Task.Key.Repo) })
+	return each(pull.Obstacles, func(o obstacle) obstacle {
+		if private && o.Kind == protocol.OutsideSurface {
+			o.Detail = ""
+		}
+		return o
+	})
 }
 
 // blockings puts an obstacle in a few words, where {} is the task.

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"heed/internal/protocol"
 )
@@ -271,11 +270,6 @@ func (r LaneRow) Holds() Text {
 	}
 	reserved := slices.DeleteFunc(slices.Clone(r.Reserved), func(glob string) bool { return slices.Contains(r.Surface, glob) })
 	return join("; ", some(r.Surface), when(r.Generation > 0 && len(r.Surface) == 0, "read-only"), when(len(reserved) > 0, "reserved {}", some(reserved)))
-}
-
-// Report is the goal's one gate, in words.
-func (f Frontier) Report() Text {
-	return say("{}{}. {}", strings.ToUpper(string(f.Gate[:1])), f.Gate[1:], f.Asks)
 }
 
 // goalToFinish is the digest's row for a complete goal. The digest has no closed lanes at hand, so it takes the goal's word.

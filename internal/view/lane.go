@@ -186,7 +186,7 @@ func (s scene) dispatched(o protocol.Dispatched) Notice {
 
 func (s scene) acked(o protocol.Acked) Notice {
 	notice := s.explain(o.Waits)
-	notice.Tone, notice.Headline = Wait, say("{}your Ack stands, but do not start yet", s.author())
+	notice.Tone, notice.Headline = Wait, say("The Ack{} stands, but work may not start yet", s.author())
 	return notice
 }
 
@@ -217,7 +217,7 @@ func (s scene) generationStopped(o protocol.GenerationStopped) Notice {
 
 func (s scene) keptStale(o protocol.KeptStale) Notice {
 	notice := Notice{
-		Tone: Warn, Headline: say("{}your record is kept as {}, and counts for nothing", s.author(), o.Record.ID),
+		Tone: Warn, Headline: say("The late record{} is kept as {}, and counts for nothing", s.author(), o.Record.ID),
 		Lines: []Text{say("The lane went to {} in generation {}. On a shared login, its records need `From:` or `Generation: {}`.", name(o.Owner.To), o.Owner.Generation, o.Owner.Generation)},
 	}
 	if !s.entry.By.Same(o.Owner.To) {

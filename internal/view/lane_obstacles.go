@@ -86,16 +86,16 @@ var laneObstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Actio
 	},
 	protocol.SurfaceTaken: func(s scene, o obstacle) (Text, Action) {
 		peer := s.ref(o.Peer).Text()
-		return say("The surface overlaps `{}`, which {} may change.", o.Detail, peer), s.redispatch("narrow the Surface, or wait until {} is DONE or cancelled", peer)
+		return say("The surface overlaps `{}`, which {} may change.", o.Detail, peer), s.redispatch("narrow the Surface; or wait until {} is DONE or cancelled", peer)
 	},
 	protocol.SurfaceReserved: func(s scene, o obstacle) (Text, Action) {
 		peer := s.ref(o.Peer).Text()
 		return say("The surface overlaps `{}`, which stays reserved for a replaced builder of {}.", o.Detail, peer),
-			s.redispatch("narrow the Surface, or first record on {} that this builder has stopped with its effects settled", peer)
+			s.redispatch("narrow the Surface; or first record on {} that this builder has stopped with its effects settled", peer)
 	},
 	protocol.BuilderBusy: func(s scene, o obstacle) (Text, Action) {
 		return say("The builder {} has {}, which is all that `wip.per_builder` allows.", called(o.Detail), count(o.Count, "live lane")),
-			s.redispatch("name another builder, or wait until a lane such as {} is DONE", s.ref(o.Peer).Text())
+			s.redispatch("name another builder; or wait until a lane such as {} is DONE", s.ref(o.Peer).Text())
 	},
 	protocol.GoalBusy: func(s scene, o obstacle) (Text, Action) {
 		return say("The goal {} has {}, which is all that `wip.per_goal` allows.", s.ref(o.Peer).Text(), count(o.Count, "live lane")), s.ask(cos, "", say("see one of them through first"))
@@ -103,7 +103,7 @@ var laneObstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Actio
 	protocol.BeyondAuthority: func(s scene, o obstacle) (Text, Action) {
 		goal := s.ref(o.Peer).Text()
 		authority := when(len(o.Paths) > 0 && s.MayQuote(o.Peer.Repo), " Its Authority reads {}.", quote(strings.Join(o.Paths, "; ")))
-		return say("The charter of {} does not allow {}.{}", goal, quote(o.Detail), authority), s.redispatch("keep Effects to the words of that Authority, or ask a founder to widen it")
+		return say("The charter of {} does not allow {}.{}", goal, quote(o.Detail), authority), s.redispatch("keep Effects to the words of that Authority; or ask a founder to widen it")
 	},
 	protocol.GoalIsNoLane: func(s scene, _ obstacle) (Text, Action) {
 		return say("A goal's work is done in its lanes, and no issue is both."), s.ask(cos, "", say("give each piece of work a sub-issue of the goal, and dispatch those"))
@@ -155,7 +155,7 @@ func codes(list []string) Text {
 }
 
 func outside(o obstacle, bound string) Text {
-	return say("Outside {} (`{}`): {}{}.", bound, o.Detail, codes(o.Paths), when(o.Count > len(o.Paths), " and {} more", o.Count-len(o.Paths)))
+	return say("Outside {}{}: {}{}.", bound, when(o.Detail != "", " (`{}`)", o.Detail), codes(o.Paths), when(o.Count > len(o.Paths), " and {} more", o.Count-len(o.Paths)))
 }
 
 func (s scene) dispatch(do string) Action {
@@ -164,7 +164,7 @@ func (s scene) dispatch(do string) Action {
 
 // redispatch asks for a refused Dispatch to be mended. Its author has the text, so there is none to paste.
 func (s scene) redispatch(format string, args ...any) Action {
-	return s.ask(cos, "", say("{}; then post the Dispatch again", say(format, args...)))
+	return s.ask(cos, "", say("in a new Dispatch, {}", say(format, args...)))
 }
 
 func (s scene) ack(do string) Action {
@@ -196,9 +196,9 @@ func proveGate(do string) Action {
 // laneAttempts names the attempts that are neither a command nor a record.
 var laneAttempts = map[protocol.Attempt]string{
 	protocol.AttemptAck:    "the Ack",
-	protocol.AttemptSettle: "to free the predecessor's surface",
+	protocol.AttemptSettle: "the report of a stop",
 	protocol.AttemptAdopt:  "the adoption",
-	protocol.AttemptProve:  "to count the evidence for a gate",
+	protocol.AttemptProve:  "the Gate named",
 	protocol.AttemptGoal:   "the change to the goal label",
 }
 
