@@ -29,7 +29,7 @@ func conflictIn(s sentence, topical bool) (strongest claim, endsDenied bool) {
 			note(s.stance(at), at)
 		}
 	}
-	if s.has(approved, s.all()) {
+	if s.has(approved, s.all()) || !s.reported && (s.followsApproved || s.has(governing, s.all()) || s.has(opposite, s.all())) {
 		for _, at := range s.departures() {
 			note(s.stance(at), at)
 		}
@@ -38,7 +38,7 @@ func conflictIn(s sentence, topical bool) (strongest claim, endsDenied bool) {
 		note(s.fitClaim(at), at)
 	}
 	for at := range s.find(exclusive, s.all()) {
-		if (!s.reported || s.has(approved, s.all())) && !s.negated(at) && !s.supposed(at) && !topical {
+		if (!s.reported || s.has(approved, s.all())) && (!s.negated(at) || s.has(doubt, s.clause(at))) && !s.supposed(at) && !topical {
 			note(affirmed, at)
 		}
 	}
@@ -60,13 +60,21 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 		return false
 	case named:
 		return !s.reported || !s.has(supposition, before)
+	case s.opens(adjective, at) && !after.empty() && !s.opens(with, after) && !s.has(orders, after.first(2)) && !s.has(approved, before):
+		return false
+	case s.opens(noun, at) && s.has(producing, before.last(3)):
+		return false
 	case s.has(approved, before.last(8)) && !s.has(statesRequirement, before) && !s.has(technical, after.first(4)):
 		return true
 	case s.reported:
 		return s.closes(direction, before) && s.has(governing, after.first(6)) || before.empty() && at.start == 0 && after.empty()
 	case s.has(governing, after.first(6)) && !topical:
 		return true
+	case s.closes(direction, before) && !s.opens(weakClash, at) && !s.has(gitObject, after.first(4)), s.closes(direction, before) && s.opens(against, at):
+		return true
 	case s.has(technical, s.clause(at)):
+		return false
+	case s.opens(plural, at) && !before.empty() && s.opens(pluralVerb, after) && !s.has(negation, before):
 		return false
 	case topical:
 		return s.closes(direction, before) || s.negated(at) || at.start == 0 && after.empty()
@@ -75,12 +83,22 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 }
 
 var (
-	with = compile(`with`)
+	with      = compile(`with`)
+	against   = compile(`go*|run*|cut*`)
+	gitObject = compile(`main|master|branch|branches|upstream|trunk|develop|pr|codespan|port|shortcut|keybinding|hotkey|version|package|plugin|lockfile|migration|rebase`)
+	// producing verbs make the conflict that follows them the product's output.
+	producing = compile(`return*|answer*|respond*|show*|shown|display*|throw*|emit*|render*|highlight*|handle*|simulate*|counts|lists|logs|reports|detects|409`)
+	// "Update conflicts are expected" speaks of a kind of event, not of this direction.
+	plural     = compile(`conflicts|violations|clashes|collisions|breaches`)
+	pluralVerb = compile(`are|get|will|can|now|happen|occur|become|go`)
+	// "Conflicting phone numbers" are the product's, and "conflicting instructions" are not.
+	adjective = compile(`conflicting|clashing|colliding`)
+	orders    = compile(`instruction*|direction*|order*|guidance|ask*|request*|demand*|@document|@det|@adverb|to|and|or|here|quotation`)
 	// weakClash words are at home in any technical report.
 	weakClash = compile(`inconsistent|inconsistency|mismatch|discrepancy|collide*|collision|deviation|diverge*|divergence|drift*|incompatibility|violations|run*|ran|work*|push*|breaches`)
 	noun      = compile(`conflict|conflicts|violation|violations|clash|collision|mismatch|breach`)
 	// aside, between a verb and something approved, shows that this is not the verb's object.
-	aside = compile(`in|for|to|as|per|under|from|by|with|into|on|at|about|and|so|that|when|before|after|around|within|ambiguity|doubt|question|blocker|only|nothing|,`)
+	aside = compile(`how|in|for|to|as|per|under|from|by|with|into|on|at|about|and|so|that|when|before|after|around|within|ambiguity|doubt|question|blocker|only|nothing|,`)
 	// verbless words, just before a word such as "change", make it a noun.
 	verbless = compile(`@det|copy|config|small|minor|scope|layout|no|of|line|ui|code|wording`)
 	pronoun  = compile(`that|this|it|them|those|both`)
@@ -93,12 +111,16 @@ func (s sentence) departures() []span {
 	var found []span
 	for at := range s.find(undoes, s.all()) {
 		before := s.before(at)
-		if s.takesApproved(at) && (!s.closes(verbless, before) || s.closes(pronoun, before)) {
+		if (s.takesApproved(at) || s.overturns(at)) && (!s.closes(verbless, before) || s.closes(pronoun, before)) {
 			found = append(found, at)
 		}
 	}
 	for at := range s.find(bearsAgainst, s.all()) {
-		if s.takesApproved(at) && !s.opens(outsideScope, span{at.start, len(s.words)}) || s.opens(opposite, at) && !s.reported {
+		// Work is checked against the criteria, so a lone "against" counts only as a verdict.
+		if s.words[at.start] == "against" && !s.before(at).empty() && !s.closes(pronoun, s.before(at)) || s.has(checking, s.before(at)) {
+			continue
+		}
+		if (s.takesApproved(at) || s.opens(differing, at) && s.has(approved, s.after(at))) && !s.opens(outsideScope, span{at.start, len(s.words)}) || s.opens(opposite, at) && !s.reported {
 			found = append(found, at)
 		}
 	}
@@ -129,19 +151,38 @@ var (
 	outsideScope = compile(`outside|beyond ~4 scope`)
 	opposite     = compile(`the [exact|direct|complete] opposite|reverse`)
 	exactly      = compile(`exactly|precisely|explicitly|expressly|specifically`)
+	differing    = compile(`differ*|different|opposite|reverse|inverse|reversal|u-turn|exception|exemption|waiver / the ~1 opposite|reverse`)
+	checking     = compile(`check*|compare*|verify*|test*|review*|read|reread|measure*|validate*`)
 	byWhom       = compile(`by|in|under`)
 	trailing     = compile(`in|from|of|under|per|that|we|set|required|promised|specified|(`)
+)
+
+// overturns reports whether the direction is said to overturn a decision, whatever that is called.
+func (s sentence) overturns(at span) bool {
+	before := s.before(at)
+	return !s.reported && s.opens(overturning, at) && (before.empty() || s.has(direction, before)) && s.has(decided, s.after(at).first(8))
+}
+
+var (
+	overturning = compile(`reverse*|override*|overrule*|overturn*|undo|undoes|break*|invalidate*|defeat*|undermine*|supersede* / walk*|go* back|away`)
+	decided     = compile(`decision|rule|policy|guarantee|promise|commitment|contract|principle|agreement|purpose|point|premise|goal|objective|choice|what`)
 )
 
 // takesApproved reports whether something approved is the object of the words at a span.
 func (s sentence) takesApproved(at span) bool {
 	object := span{at.end, len(s.words)}.first(12)
-	if s.opens(approved, span{at.end - 1, object.end}) {
+	if s.opens(standIn, object) && s.opens(gainsaying, at) && (s.followsApproved || s.has(approved, s.all())) && (s.words[at.end] == quoteWord || s.after(object.first(1)).empty() || s.opens(wholly, span{at.end + 1, object.end})) {
+		return true
+	}
+	if s.opens(approved, span{at.end - 1, object.end}) || s.opens(wrongSide, at) && s.has(governing, object.first(5)) {
 		return true
 	}
 	for named := range s.find(approved, object) {
 		between := span{at.end, named.start}
 		if named.start < s.clause(at).end && named.start-at.end <= 5 && !s.has(aside, between) {
+			return true
+		}
+		if named.start < s.clause(at).end && s.closes(relative, between) && !s.opens(aside, between) {
 			return true
 		}
 		// "Drops the second approver that AC-3 requires", "breaks the limit in AC-3".
@@ -152,16 +193,21 @@ func (s sentence) takesApproved(at span) bool {
 }
 
 var (
-	asPer      = compile(`as [the] / per [the] / and [the] / , [the]`)
+	asPer     = compile(`as [the] / per [the] / and [the] / , [the]`)
+	relative  = compile(`that|we|cos [@be|we|cos|had|have] [@adverb]`)
+	wrongSide = compile(`wrong side`)
+	// gainsaying verbs need no more for an object than "it", where something approved was just named.
+	gainsaying = compile(`break*|reverse*|override*|overrule*|overturn*|undo|undoes|invalidate*|negate*|nullify*|defeat*|undermine*|fail*|exceed*|blow*|abandon*|scrap*|drop*|discard*|kill*|waive*|bypass*|ignore*|go*|walk*|throw*|renege*|flip*|invert*|weaken*|rule*`)
+	wholly     = compile(`@adverb|outright|altogether|by`)
 	requiredBy = compile(`required|mandated|promised|specified|guaranteed|defined|listed|set by|in [the]`)
 )
 
 // isSubject reports whether something approved is what the words at a span are said of.
 func (s sentence) isSubject(at span) bool {
 	start := s.clause(at).start
-	if start > 0 && at.start-start <= 2 {
+	if start > 0 && at.start-start <= 4 {
 		// A bracket, a colon or "which" may stand between: "AC-2 (offline) would fail".
-		start = max(start-10, 0)
+		return s.has(approved, span{0, at.start}.last(24))
 	}
 	return s.has(approved, span{start, at.start}.last(12))
 }
@@ -174,15 +220,15 @@ func (s sentence) stance(at span) claim {
 	switch {
 	case asked && s.opens(noneFound, answer) && !s.opens(idleNegation, answer) && s.bare(answer):
 		return denied
-	case s.has(doubt, before) && !s.has(firstThought, before) && !s.opens(idleNegation, span{max(before.start, 0), at.start}), s.has(wrongToSay, lead):
+	case s.has(doubt, before) && !s.has(firstThought, before) && !s.opens(idleNegation, span{max(before.start, 0), at.start}), s.has(wrongToSay, lead), s.has(negativeQuestion, before) && s.words[len(s.words)-1] == "?":
 		return affirmed
 	case s.negated(at) && s.has(doubt, span{after.end, len(s.words)}) && !s.has(onlyTime, s.all()):
 		return affirmed
-	case s.negated(at), s.opens(noneFound, after), s.opens(withNothing, after):
+	case s.negated(at), s.opens(noneFound, after), s.opens(withNothing, after), s.has(dismissed, after), s.closes(negation, s.all()) && len(s.words) < 6:
 		return denied
 	case s.has(bygone, before.last(5)) && s.opens(clashNoun, at) && !s.has(unresolved, s.all()), s.opens(clashNoun, at) && s.has(over, after) && !s.has(unresolved, s.all()):
 		return denied
-	case s.supposed(at):
+	case s.supposed(at), s.has(usedTo, before.last(3)):
 		return silent
 	case s.has(firstThought, before), asked && !s.opens(yes, answer) && (answer.empty() || s.words[answer.start-1] == "?"), s.opens(checkNoun, after):
 		return entertained
@@ -191,13 +237,16 @@ func (s sentence) stance(at span) claim {
 }
 
 var (
-	wrongToSay  = compile(`wrong|mistaken|mistake|incorrect|premature to|in|when / not true|accurate / lying / not pretend|claim`)
-	withNothing = compile(`with|of|against no|none|nothing|neither`)
-	clashNoun   = compile(`conflict|contradiction|violation|clash|conflicts|contradictions|tension|mismatch|discrepancy|inconsistency`)
-	checkNoun   = compile(`check|checks|scan|review|analysis|assessment`)
-	unresolved  = compile(`not|until|unless|pending|still|remains|unresolved|before|awaiting|waiting|need*|please|can|to|new|again`)
-	onlyTime    = compile(`long|days|day|hours|week|estimate|time|timeline|effort|priority`)
-	afterNo     = compile(`conflict*|contradiction*|issue*|found|detected|identified|known|that|with|i|so|at|apparent|seen|really|here`)
+	wrongToSay       = compile(`wrong|mistaken|mistake|incorrect|premature to|in|when / not true|accurate / lying / love|like|wish ~2 say|report|tell / not pretend|claim`)
+	negativeQuestion = compile(`is|does|would|will|do not this|that|it|we / is|does|would|will|do this|that|it|we not`)
+	dismissed        = compile(`@be mistaken|unfounded|groundless|misplaced|baseless / would be wrong`)
+	withNothing      = compile(`with|of|against no|none|nothing|neither`)
+	clashNoun        = compile(`conflict|contradiction|violation|clash|conflicts|contradictions|tension|mismatch|discrepancy|inconsistency`)
+	usedTo           = compile(`kept / used to / had been`)
+	checkNoun        = compile(`check|checks|scan|review|analysis|assessment`)
+	unresolved       = compile(`not|until|unless|pending|still|remains|unresolved|before|awaiting|waiting|need*|please|can|to|new|again`)
+	onlyTime         = compile(`long|days|day|hours|week|estimate|time|timeline|effort|priority`)
+	afterNo          = compile(`conflict*|contradiction*|issue*|found|detected|identified|known|that|with|i|so|at|apparent|seen|really|here`)
 )
 
 // answer finds what follows a clash that is put as a label or a question: "Conflicts with the spec: none".
@@ -227,6 +276,9 @@ func (s sentence) bare(answer span) bool {
 // negated reports whether the words at a span are denied. Two negations cancel: "cannot do it without breaking AC-2".
 func (s sentence) negated(at span) bool {
 	before, count, end := s.before(at).last(12), 0, 0
+	if s.interrupted(at) {
+		count++
+	}
 	for not := range s.find(negation, before) {
 		switch {
 		case not.start < end, s.opens(idleNegation, span{not.start, before.end}):
@@ -242,7 +294,20 @@ func (s sentence) negated(at span) bool {
 	return count%2 == 1
 }
 
+// interrupted reports whether a clause takes up a "not" from before an aside: "does not, in my view, conflict".
+func (s sentence) interrupted(at span) bool {
+	lead := span{0, at.start}
+	for not := range s.find(brokenOff, lead.last(18)) {
+		if s.has(asideEnd, span{not.end, at.start}.last(3)) && !s.has(pronoun, lead.last(2)) {
+			return true
+		}
+	}
+	return false
+}
+
 var (
+	brokenOff      = compile(`does|do|would|will|is not ,|(|—`)
+	asideEnd       = compile(`,|)|—`)
 	secondNegation = compile(`without|avoid*|rule*|ruling|free`)
 	nearOnly       = compile(`without|non|zero|0|avoid*|prevent*|instead|rather|far|short`)
 	bareNo         = compile(`no`)
@@ -264,30 +329,32 @@ var (
 // fitClaim judges a word of agreement, which flags a conflict where it is denied or doubted.
 func (s sentence) fitClaim(at span) claim {
 	before, after := s.before(at), s.after(at)
-	if !s.has(approved, after.first(9)) && !s.isSubject(at) && (s.reported || !s.has(governing, after.first(4)) || !s.opens(strongFit, at)) {
+	named := s.has(approved, after.first(9)) || s.isSubject(at)
+	if !named && (s.reported || !s.opens(strongFit, at) || !s.has(governing, after.first(4)) && !s.has(approved, s.all()) && !s.closes(standIn, after.first(3))) {
 		return silent
 	}
 	_, asked := s.answer(at)
 	near := before.last(5)
 	switch {
-	case s.has(doubt, before) && !s.has(onlyTime, before), s.has(mayNot, near):
+	case s.has(doubt, before) && !s.has(onlyTime, before), s.has(mayNot, near), s.words[before.start] == "whether" && s.has(doubt, after):
 		return affirmed
 	case s.supposed(at):
 		return silent
 	case s.opens(withinScope, span{at.start, after.end}) && s.negated(at):
 		return silent
-	case s.negated(at) && s.has(negation, near) && !s.has(clash, before) && !s.has(undoes, before) && !s.has(statesRequirement, span{before.start, max(at.start-1, 0)}):
+	case s.negated(at) && s.has(negation, before.last(6)) && !s.has(clash, before) && !s.has(undoes, before) && !s.has(statesRequirement, span{before.start, max(at.start-1, 0)}):
 		return affirmed
 	case asked && s.words[after.end-min(1, max(after.end+1-len(s.words), 0))] == "?":
 		return entertained
-	case s.negated(at), s.has(onlyBefore, near), s.has(statesRequirement, before) && !s.opens(allowing, at):
+	case s.negated(at), s.has(onlyBefore, near), s.opens(onlyBefore, after), s.opens(negation, after), s.has(statesRequirement, before) && !s.opens(allowing, at):
 		return silent
 	}
 	return denied
 }
 
 var (
-	strongFit   = compile(`consistent|compatible|compliant|comply*|square*|reconcile*|align*`)
+	strongFit   = compile(`consistent|compatible|compliant|comply*|square*|reconcile*|align*|coexist* / in accordance|line|keeping`)
+	standIn     = compile(`that|this|it|them|those|both|quotation`)
 	withinScope = compile(`within|inside ~3 scope`)
 	onlyBefore  = compile(`only|to`)
 	allowing    = compile(`allow*|permit*`)

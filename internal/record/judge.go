@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -15,7 +16,9 @@ func (r *reader) judge(rec *Record, parts []part) {
 	declared := typeOf(rec.Fields[FieldType])
 	conflict, reassured := conflictAmong(sentences)
 	pause := pauseAmong(sentences)
-	withheld := pause != "" || slices.ContainsFunc(sentences, func(s sentence) bool { return !s.reported && s.has(withhold, s.all()) })
+	withheld := pause != "" || slices.ContainsFunc(sentences, func(s sentence) bool {
+		return !s.reported && s.has(withhold, s.all()) || s.field == FieldActionTaken && s.has(notDone, s.all()) && !s.goesOn(goingOn) && !s.goesOn(acting)
+	})
 	if conflict == "" && !reassured {
 		conflict = difference(sentences, withheld, declared != "")
 	}
@@ -36,7 +39,11 @@ func (r *reader) judge(rec *Record, parts []part) {
 	}
 }
 
-var clarifying = compile(`clarify*|clarification|ambiguity`)
+var (
+	clarifying = compile(`clarify*|clarification|ambiguity`)
+	gitWork    = compile(`409|rebase*|cherry|backport* / merge* ~4 branch|branches|main|pr`)
+	notDone    = compile(`not|unchanged`)
+)
 
 // flagged reports whether a short text claims a conflict.
 func flagged(text string) bool {
@@ -159,18 +166,23 @@ func conflictAmong(sentences []sentence) (conflict string, reassured bool) {
 				return true
 			}
 		}
-		return false
+		return s.reported && s.has(gitWork, s.all())
 	})
-	for _, s := range sentences {
+	conflictDenied := false
+	for i, s := range sentences {
+		s.followsApproved = i > 0 && sentences[i-1].field == s.field && sentences[i-1].has(approved, sentences[i-1].all())
 		claim, endsDenied := conflictIn(s, topical)
 		switch {
-		case claim == affirmed, s.doubtsApproved():
+		case claim == affirmed, s.doubtsApproved(), (conflictDenied || claim == denied) && s.exceptsOne():
 			return s.text, false
 		case claim == entertained && !endsDenied && !s.closesWith(reassurance):
 			conflict = s.text
 		case endsDenied, claim == entertained:
-			conflict, reassured = "", reassured || !s.reported
-		case conflict != "" && (s.opens(noneFound, s.all()) || s.has(foundNone, s.all()) || s.has(reassurance, s.all()) || s.opens(affirmative, s.all()) && !flaggedByName(conflict)):
+			conflictDenied = conflictDenied || s.has(clash, s.all())
+			conflict, reassured = "", reassured || !s.reported && !s.turns()
+		case s.turns() && conflict == "":
+			reassured = false
+		case conflict != "" && (s.opens(noneFound, s.all()) || s.has(foundNone, s.all()) || s.field != FieldActionTaken && s.has(reassurance, s.all()) || s.opens(affirmative, s.all()) && !flaggedByName(conflict)):
 			conflict, reassured = "", true
 		}
 	}
@@ -182,6 +194,43 @@ var affirmative = compile(`yes`)
 func flaggedByName(text string) bool {
 	return containsFold(text, "conflict") || containsFold(text, "contradict") || containsFold(text, "violat") || containsFold(text, "break")
 }
+
+// turns reports whether a sentence takes back what was said before it with what was approved: "But AC-2 says…".
+func (s sentence) turns() bool {
+	for at := range s.find(turning, s.all()) {
+		if rest := (span{at.end, len(s.words)}); s.has(statesRequirement, rest) && !s.has(reassurance, rest) && !s.has(fit, rest) && !s.has(clash, rest) {
+			return !s.reported
+		}
+	}
+	return false
+}
+
+var turning = compile(`but|however|though|although|except|problem|catch|trouble|snag`)
+
+// affirms reports whether one of the phrases stands in the sentence undenied.
+func (s sentence) affirms(p phrases) bool {
+	for at := range s.find(p, s.all()) {
+		if !s.negated(at) && (at.end-at.start < 3 || s.words[at.end-2] != "not") {
+			return true
+		}
+	}
+	return false
+}
+
+// exceptsOne reports whether a sentence excepts something from a denied conflict: "The third one does."
+func (s sentence) exceptsOne() bool {
+	for at := range s.find(ellipsis, s.all()) {
+		if s.after(at).empty() && !s.negated(at) && !s.supposed(at) && s.field != FieldActionTaken && !s.has(approved, s.before(at)) {
+			return true
+		}
+	}
+	return s.has(clash, s.all()) && s.has(exception, s.all())
+}
+
+var (
+	ellipsis  = compile(`there is [one] / does / might / but it is`)
+	exception = compile(`except|apart|other|aside|save|besides [for|from|than|with] ~1 reqid|criterion|requirement`)
+)
 
 // closesWith reports whether one of the phrases stands after the sentence's first clause.
 func (s sentence) closesWith(p phrases) bool {
@@ -200,46 +249,61 @@ func (s sentence) doubtsApproved() bool {
 }
 
 var (
-	addition  = compile(`add*|new|own|separate|extra|belong*`)
+	addition    = compile(`add*|new|own|separate|extra|belong*`)
+	requirement = compile(`@norm|@agreed / signed off`)
+	// extension speaks of what was approved only to say that the direction adds to it.
+	extension = compile(`add*|addition|new|extra|more|beyond|outside|extend*|expand*|bigger|larger|grow*|separate|own|estimate / not ~2 in|covered|part / no|none|nothing`)
 	pastTense = compile(`was|were|had`)
 )
 
 // difference finds a conflict that is only described: the builder says what was
 // approved, sets it against the direction or holds back, and nowhere says that the two agree.
 func difference(sentences []sentence, withheld, mildType bool) string {
-	stated, contrasted := "", false
+	var stated, named string
+	var contrasted, reassured, loose bool
 	for _, s := range sentences {
-		if !s.reported && s.field != FieldType && s.has(reassurance, s.all()) && s.field != FieldActionTaken {
-			return ""
+		assessing := !s.reported && s.field != FieldType && s.field != FieldActionTaken
+		reassured = (reassured || assessing && s.affirms(reassurance) && !s.affirms(forbids)) && !s.turns()
+		if assessing && named == "" && s.has(requirement, s.all()) && !s.has(extension, s.all()) {
+			named = s.text
 		}
 		for at := range s.find(statesRequirement, s.all()) {
-			if stated == "" && !s.negated(at) && !s.has(asPer, span{max(at.start-2, 0), at.start}) && !s.has(addition, s.before(at)) && (!s.reported || s.has(contrast, s.all())) && s.field != FieldActionTaken {
-				stated = s.text
+			if stated == "" && !s.closes(negation, s.before(at)) && !s.has(asPer, span{max(at.start-2, 0), at.start}) && !s.has(addition, s.before(at)) && (!s.reported || s.has(contrast, s.all())) && s.field != FieldActionTaken {
+				stated, loose = s.text, s.has(loosely, span{at.start, len(s.words)}.first(6))
 			}
 		}
-		if s.has(approved, s.all()) && s.has(forbids, s.all()) && stated == "" && !s.reported {
+		if s.has(approved, s.all()) && s.affirms(forbids) && stated == "" && !s.reported {
 			stated = s.text
 		}
 		contrasted = contrasted || s.field != FieldActionTaken && (!s.reported || stated != "") && s.has(contrast, s.all())
 	}
-	if withheld || contrasted || !mildType {
+	switch {
+	case reassured:
+		return ""
+	case withheld:
+		return cmp.Or(stated, named)
+	case contrasted || !mildType && !loose:
 		return stated
 	}
 	return ""
 }
 
+// escalation, as the only action taken, hands the task over.
+var escalation = compile(`escalate* / ask*|request* ~3 ruling|decision / cos to|please ~1 rule|decide|arbitrate|adjudicate|choose`)
+
 // pauseAmong returns the sentence which says that the builder has stopped to wait.
 func pauseAmong(sentences []sentence) string {
 	var stop, wait string
 	working := false
+	acted := slices.ContainsFunc(sentences, func(s sentence) bool { return s.field == FieldActionTaken && s.goesOn(acting) })
 	for _, s := range sentences {
-		goesOn := !s.reported && s.goesOn(goingOn)
+		goesOn := !s.reported && s.goesOn(goingOn) && (s.field != FieldImpact || s.has(ownSelf, s.all()))
 		switch standing := standingIn(s); {
 		case standing == stoppedFor:
 			return s.text
 		case standing == stopped && !goesOn:
 			stop = s.text
-		case standing == waits:
+		case standing == waits, s.field == FieldActionTaken && s.affirms(escalation) && !acted:
 			wait = s.text
 		case goesOn && wait == "":
 			stop = ""

@@ -21,7 +21,7 @@ func standingIn(s sentence) standing {
 	result, forDecision := unsaid, false
 	for at := range s.find(waiting, s.all()) {
 		rest := span{at.start, len(s.words)}
-		if !s.negated(at) && !s.supposed(at) && !s.ended(at) && (s.has(decider, rest.first(10)) || s.opens(beforeGoingOn, at) || s.after(at).empty() && s.own(at)) && (s.own(at) || s.has(chief, s.all())) {
+		if !s.negated(at) && !s.supposed(at) && !s.ended(at) && !s.has(codeReview, rest.first(7)) && (s.has(decider, rest.first(10)) || s.opens(beforeGoingOn, at) || s.after(at).empty() && s.own(at)) && (s.own(at) || s.has(chief, s.all())) {
 			result, forDecision = waits, true
 		}
 	}
@@ -33,13 +33,13 @@ func standingIn(s sentence) standing {
 		case s.negated(at) && !s.has(refrain, s.before(at)), s.supposed(at), s.ended(at), asked && s.opens(noneFound, answer) && s.bare(answer), s.has(offering, s.before(at)):
 		case forDecision && (s.own(at) || s.has(chief, s.all())), s.has(chief, s.after(at)) && s.own(at):
 			return stoppedFor
-		case s.own(at) && s.stopsWork(at):
+		case s.own(at) && s.stopsWork(at), s.leftStopped(at):
 			result = stopped
 		}
 	}
 	for at := range s.find(refrain, s.all()) {
-		if forDecision && !s.supposed(at) && (s.own(at) || s.has(chief, s.all())) {
-			if s.opens(mergeOnly, span{at.start, len(s.words)}) {
+		if (forDecision || s.has(untilAnything, s.after(at)) || s.field == FieldActionTaken && s.opens(notWorking, span{at.start, len(s.words)})) && !s.supposed(at) && (s.own(at) || s.has(chief, s.all())) {
+			if !forDecision || s.opens(mergeOnly, span{at.start, len(s.words)}) {
 				return max(result, waits)
 			}
 			return stoppedFor
@@ -52,14 +52,17 @@ var (
 	firstPerson   = compile(`i ~2 stopped|paused|halted|waiting|holding|parked|stopping|pausing / cos`)
 	chief         = compile(`cos|chief`)
 	beforeGoingOn = compile(`before`)
-	offering      = compile(`can|could|happy|willing|ready|would|should|rather|want|say|tell|whether`)
+	offering      = compile(`considered|thought|debated|can|could|happy|willing|ready|would|should|rather|want|say|tell|whether`)
+	untilAnything = compile(`until`)
+	notWorking    = compile(`not ~1 proceeding|continuing / not ~1 going further / no further|more work`)
+	codeReview    = compile(`review|approval on|of ~1 pr|pull / code|pr|peer review`)
 	mergeOnly     = compile(`not ~2 merge*|ship*`)
 	// helpers are the words that may stand before the builder's own verb.
-	helpers = compile(`i|we|@be|@adverb|have|has|had|will|going|to|and|so|for|put|putting|placed|hit|pressed|keeping|my|the|this|all|on|@work|whole|further|remaining|rest|of|0n|status|temporarily|officially|formally|decided|chosen|must|need|builder|agent|but|ok|meanwhile|in|meantime|❌|✅`)
-	wasSo   = compile(`was|were|had|previously|earlier|longer|resumed|resuming|lifted|lifts|lifting|ended|ends|from|off|after|unblocks|out`)
+	helpers = compile(`i|we|@be|@adverb|here|have|has|had|will|going|to|and|so|for|put|putting|taking|doing|making|placed|hit|pressed|keeping|my|the|this|all|on|@work|whole|further|remaining|rest|of|0n|status|temporarily|officially|formally|decided|chosen|must|need|builder|agent|but|ok|meanwhile|in|meantime|❌|✅`)
+	wasSo   = compile(`was|were|had|previously|earlier|longer|resumed|resuming|lifted|lifts|lifting|ended|ends|from|off|unblocks|out`)
 	endsIt  = compile(`@be|has [been|now] lifted|over|gone|ended|cleared|removed / lifted`)
 	// intransitive stops take no object that could make them the product's.
-	intransitive = compile(`on|stand*|stood|sit*|sat|hang*|down*|tools|pens|pen|pencils|pencil|keyboard|idle|idling|standstill / hold*|held off / put* down`)
+	intransitive = compile(`on|stand*|stood|sit*|sat|hang*|down*|tools|pens|pen|pencils|pencil|keyboard|idle|idling|standstill / hold*|held off|position|fire|still|pattern / put* down`)
 )
 
 // own reports whether the verb at a span has the builder or the work as its subject.
@@ -75,6 +78,18 @@ func (s sentence) own(at span) bool {
 
 var thatClause = compile(`that|when|if|verified|confirmed|tested`)
 
+// leftStopped reports whether the action taken is that some part of the work stands still: "Payout code frozen".
+func (s sentence) leftStopped(at span) bool {
+	before, after := s.before(at), s.after(at)
+	return s.field == FieldActionTaken && s.opens(standstill, at) && !before.empty() && before.end-before.start <= 5 &&
+		(after.empty() || s.opens(forNow, after)) && !s.has(thatClause, before) && !s.goesOn(acting)
+}
+
+var (
+	standstill = compile(`halted|paused|stopped|suspended|parked|frozen|shelved|held / on hold|ice`)
+	forNow     = compile(`for now / until|pending|meanwhile|while`)
+)
+
 // stopsWork reports whether what the verb at a span stops is the work.
 func (s sentence) stopsWork(at span) bool {
 	after := s.after(at)
@@ -88,7 +103,7 @@ func (s sentence) stopsWork(at span) bool {
 }
 
 var (
-	ambiguousStop = compile(`hold*|held|blocked|set*|put*|step*|hands`)
+	ambiguousStop = compile(`hold*|held|blocked|set*|put*|step*|hands|defer*|postpone*`)
 	workNoun      = compile(`work|task|ticket|issue|implementation|execution|development|lane|everything`)
 )
 
@@ -114,6 +129,6 @@ func (s sentence) goesOn(p phrases) bool {
 }
 
 var (
-	notNow = compile(`before|until|will|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work in`)
+	notNow = compile(`before|until|will|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work`)
 	later  = compile(`once|when|after|if`)
 )

@@ -14,7 +14,9 @@ type sentence struct {
 	words []string
 	// reported says that it tells what the founder said, in which a conflict or a pause is most often the product's.
 	reported bool
-	field    Field
+	// followsApproved says that the sentence before names something approved, which "it" may stand for.
+	followsApproved bool
+	field           Field
 	// steps counts the work done on the whole comment.
 	steps *int
 }
@@ -162,7 +164,7 @@ func (s sentence) clause(at span) span {
 }
 
 var (
-	clauseBreaks = set("but, however, though, although, whereas, while, because, since, so, except, which, ;, :, —, (, ), ?")
+	clauseBreaks = set("but, however, though, although, whereas, while, because, since, so, except, ;, :, —, (, ), ?")
 	subjects     = set("i, we, it, this, that, they, there, she, he")
 )
 
@@ -174,6 +176,8 @@ func (s sentence) breaksAt(i int) bool {
 		rest := s.words[i+1 : min(i+6, len(s.words))]
 		at := slices.IndexFunc(rest, func(word string) bool { return word == "or" || word == "nor" })
 		return at < 0 || subjects[rest[0]]
+	case "which":
+		return i == 0 || !prepositions[s.words[i-1]] && s.words[i-1] != "in"
 	case "and":
 		return i+1 < len(s.words) && (subjects[s.words[i+1]] || predicates[s.words[i+1]])
 	default:
