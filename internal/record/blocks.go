@@ -22,6 +22,8 @@ const (
 	maxActs  = 100
 )
 
+var tooManyLines = fmt.Sprintf("more than %d lines", maxLines)
+
 // parseBlocks builds goldmark's tree of blocks, or names the limit that the text
 // passed. Inline parsing, where goldmark is quadratic, is left to inline.go.
 func parseBlocks(source string) (root ast.Node, limit string) {
@@ -29,7 +31,7 @@ func parseBlocks(source string) (root ast.Node, limit string) {
 	case len(source) > maxBytes:
 		return nil, fmt.Sprintf("more than %d bytes", maxBytes)
 	case strings.Count(source, "\n") > maxLines:
-		return nil, fmt.Sprintf("more than %d lines", maxLines)
+		return nil, tooManyLines
 	}
 	work := &budget{}
 	root = parser.NewParser(parser.WithBlockParsers(

@@ -77,3 +77,18 @@ func TestDirections(t *testing.T) {
 		}
 	}
 }
+
+func TestClauses(t *testing.T) {
+	data, err := os.ReadFile("../../testdata/cases/clauses.txt")
+	require.NoError(t, err)
+	for text := range strings.Lines(string(data)) {
+		if text[0] == '#' {
+			continue
+		}
+		cells := strings.Split(strings.TrimSpace(text), " | ")
+		_, halt, _, _ := reading("## Founder Direction\nSummary: Change the report.\nImpact: " + cells[1] + "\nAction taken: " + cells[2])
+		if string(halt) != cells[0] {
+			t.Errorf("read as %s, want %s", halt, strings.TrimSpace(text))
+		}
+	}
+}

@@ -47,13 +47,13 @@ var conditions = set("if, unless, until, once, provided, assuming, pending, mayb
 
 // qualified reports whether remarks take back the choice before them: "proceed, if Ada agrees".
 func qualified(remarks string) bool {
-	sentence, _, _ := strings.Cut(strings.TrimLeft(remarks, ". \n"), ". ")
+	sentence, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(remarks), ". \n"), ". ")
 	words := wordsOf(sentence)
 	if strings.HasPrefix(remarks, ".") || strings.HasPrefix(remarks, "\n") {
 		words = words[:min(len(words), 2)]
 	}
 	opening := words[:min(len(words), 4)]
-	return len(words) <= 2 && (strings.Contains(sentence, "?") || len(words) > 0 && negates(words[len(words)-1])) || strings.Contains(sentence, "I think") ||
+	return len(words) <= 2 && (strings.Contains(sentence, "?") || len(words) > 0 && negates(words[len(words)-1])) || len(words) == 2 && words[0] == "i" ||
 		slices.ContainsFunc(opening, func(word string) bool { return conditions[word] })
 }
 

@@ -83,7 +83,7 @@ func topicsOf(lines []line) map[topic][]line {
 	var opener line
 	for _, l := range lines {
 		name := topicOf(l)
-		if open == "notes" && opener.heading() && l.level > opener.level && (name == "" || l.level == plainLevel) {
+		if open == "notes" && opener.heading() && l.level > opener.level && (name == "" || l.level == plainLevel && !relates(l.label)) {
 			continue
 		}
 		// A criterion may well begin "Priority:" or "Note:".
@@ -166,7 +166,7 @@ func definingText(title, body string, lines []line) string {
 		for len(notes) > 0 && at >= notes[0][1] {
 			notes = notes[1:]
 		}
-		if words := strings.Fields(text); len(words) > 0 && (len(notes) == 0 || at < notes[0][0]) {
+		if words := strings.Fields(text); len(words) > 0 && (len(notes) == 0 || at < notes[0][0] || relatesLine(text)) {
 			text := strings.Join(words, " ")
 			if box := strings.Index(strings.ToLower(text[:min(len(text), 12)]), " [x]"); box > 0 && strings.Trim(text[:box], "-*+>.) 0123456789") == "" {
 				text = text[:box] + " [ ]" + text[box+len(" [x]"):]
@@ -176,6 +176,14 @@ func definingText(title, body string, lines []line) string {
 		at += len(text)
 	}
 	return strings.TrimSpace(strings.Join(kept, "\n"))
+}
+
+// relates reports whether a label ties the task to another. People add these at the end, below any notes.
+func relates(label string) bool { return label == "depends on" || label == "goal" }
+
+func relatesLine(text string) bool {
+	label, _, _ := strings.Cut(text, ":")
+	return relates(fold(label))
 }
 
 // notesOf lists where each Notes or Activity section starts and ends in the source.

@@ -9,7 +9,13 @@ import (
 // weigh sets what a record's evidence shows. A stated verdict wins over what the prose reports.
 func (rec *Record) weigh(evidence string) {
 	rec.Checkable = checkable(evidence)
-	if rec.Verdict = verdictOf(rec.Fields[FieldVerdict]); rec.Verdict == "" {
+	stated := rec.Fields[FieldVerdict]
+	switch rec.Verdict = verdictOf(stated); {
+	case rec.Verdict != "":
+	case slices.ContainsFunc(wordsOf(stated), func(word string) bool { return hedges[word] }):
+		// A pass with a condition must not open a gate.
+		rec.Verdict = Fail
+	default:
 		rec.Verdict = outcome(evidence)
 	}
 }
@@ -32,7 +38,7 @@ func checkable(text string) bool {
 	previous := ""
 	for word := range strings.FieldsSeq(text) {
 		word = strings.Trim(word, "`.,;:()[]")
-		command := programs[previous] && (subcommands[word] || strings.HasPrefix(word, "-") || strings.Contains(word, "/")) || previous == "$" && word != "" && unicode.IsLetter(rune(word[0]))
+		command := programs[previous] && (subcommands[word] || strings.HasPrefix(word, "-") || strings.Contains(word, "/")) || previous == "$" && word != "" && !unicode.IsDigit(rune(word[0]))
 		if command || word == "pytest" || isCommit(word) {
 			return true
 		}

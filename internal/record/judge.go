@@ -8,13 +8,18 @@ import (
 
 // maxJudgingSteps bounds the work of judging all the directions of one comment.
 // A usual direction takes about three thousand.
-const maxJudgingSteps = 1_500_000
+const maxJudgingSteps = 1_200_000
+
+// maxProseLines is the length past which a field is taken for a pasted log, of which only the lines that might matter are judged.
+const maxProseLines = 100
 
 // judge reads whether a direction calls for a halt, and on which words.
 func (r *reader) judge(rec *Record, parts []part) {
 	sentences := r.sentences(parts)
 	declared := typeOf(rec.Fields[FieldType])
 	conflict, reassured := conflictAmong(sentences)
+	// Once a conflict is found, nothing that is left unjudged could be worse.
+	settled := conflict != "" && r.judged < maxJudgingSteps
 	pause := pauseAmong(sentences)
 	withheld := pause != "" || slices.ContainsFunc(sentences, func(s sentence) bool {
 		return !s.reported && s.has(withhold, s.all()) || s.field == FieldActionTaken && s.has(notDone, s.all()) && !s.goesOn(goingOn) && !s.goesOn(acting)
@@ -34,7 +39,7 @@ func (r *reader) judge(rec *Record, parts []part) {
 		return s.field == FieldActionTaken && (s.goesOn(acting) || !withheld && s.goesOn(goingOn))
 	})
 	rec.Clarifies = rec.Halt == HaltNone && (declared == "clarification" || declared == "" && slices.ContainsFunc(sentences, func(s sentence) bool { return s.goesOn(clarifying) }))
-	if r.judged >= maxJudgingSteps {
+	if r.judged >= maxJudgingSteps && !settled {
 		r.limit = "more prose in its directions than can be judged"
 	}
 }
@@ -47,7 +52,7 @@ var (
 
 // flagged reports whether a short text claims a conflict.
 func flagged(text string) bool {
-	r := reader{judged: maxJudgingSteps - 2000}
+	r := reader{judged: maxJudgingSteps - 3000}
 	conflict, _ := conflictAmong(r.sentences([]part{{lines: []line{{text: text[:min(len(text), maxChoice)]}}}}))
 	return conflict != ""
 }
@@ -89,9 +94,12 @@ func (r *reader) sentences(parts []part) []sentence {
 					return all
 				}
 				words, quotations := tokens(text)
-				r.judged += 2*len(words) + 20
+				r.judged += 3*len(words) + 40
 				for piece := range slices.Chunk(words, maxWords) {
-					all = append(all, sentence{text: text, words: piece, field: p.field, reported: p.field == FieldSummary || p.field == FieldTask, steps: &r.judged})
+					s := sentence{text: text, words: piece, field: p.field, reported: p.field == FieldSummary || p.field == FieldTask, steps: &r.judged}
+					if pasted := len(words) > maxWords || len(p.lines) > maxProseLines; !pasted || s.has(clash, s.all()) || s.has(approved, s.all()) || s.has(stop, s.all()) || s.has(waiting, s.all()) {
+						all, r.judged = append(all, s), r.judged+200
+					}
 				}
 				for _, quoted := range quotations {
 					if words, _ := tokens(quoted); p.field == FieldSummary && len(words) > 4 {

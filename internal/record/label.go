@@ -77,7 +77,7 @@ func splitLabel(l line) (label, value string) {
 			return label, strings.TrimSpace(rest)
 		}
 	}
-	if label = fold(text); l.level < plainLevel || !l.item && l.gap && knownLabels[label] && len(label) == len(text) && slices.Contains(sectionLabels, label) {
+	if label = fold(text); l.level < plainLevel || !l.item && l.gap && len(label) == len(text) && slices.Contains(sectionLabels, label) {
 		if name, number, numbered := strings.Cut(text, "#"); numbered && fold(name) == label {
 			return label, "#" + number
 		}
@@ -96,7 +96,7 @@ func splitLabel(l line) (label, value string) {
 }
 
 // sectionLabels are labels even alone on a line with no mark at all.
-var sectionLabels = names("task, date, summary, impact, action taken, completed, evidence, remaining, context, rationale")
+var sectionLabels = names("task, date, summary, impact, action taken, completed, evidence, remaining, context, rationale, acceptance criteria, success criteria, objective, timeline, gates")
 
 // fieldOf is the field that a label names in a kind of record.
 func fieldOf(kind Kind, label string) Field { return fieldByLabel[kind][label] }
@@ -136,6 +136,9 @@ var placeholders = set("tbd, tba, tbc, todo, to do, nnn, nn, xxx, xx, yyyy mm dd
 // isPlaceholder reports whether a value is empty, or still what a template put there.
 func isPlaceholder(value string) bool {
 	value = strings.Trim(value, " \n`*_")
+	if strings.HasPrefix(value, "#<") {
+		value = value[1:]
+	}
 	if strings.Trim(value, ".…-–—?# ") == "" {
 		return true
 	}
@@ -148,7 +151,7 @@ func isPlaceholder(value string) bool {
 	case "{}":
 		return strings.HasPrefix(inner, "{")
 	}
-	return strings.HasPrefix(value, "#<") || placeholders[fold(value)] && !strings.ContainsAny(value, "0123456789(/")
+	return placeholders[fold(value)] && !strings.ContainsAny(value, "0123456789(/")
 }
 
 var (

@@ -80,7 +80,10 @@ func readLines(body string) ([]line, string) {
 		return nil, limit
 	}
 	f := flattener{source: source, lines: make([]line, 0, strings.Count(source, "\n")+1)}
-	f.children(root)
+	f.lastQuoteEnd = strings.LastIndex(source, "</blockquote>")
+	if f.children(root); f.full() {
+		return nil, tooManyLines
+	}
 	return f.lines, ""
 }
 
@@ -92,11 +95,15 @@ type flattener struct {
 	// item and gap wait for the next line.
 	item, gap bool
 	// quoted is set inside <blockquote>.
-	quoted bool
+	quoted       bool
+	lastQuoteEnd int
 }
 
+// full reports whether tags and tables have made more lines than a text may have.
+func (f *flattener) full() bool { return len(f.lines) > maxLines }
+
 func (f *flattener) children(parent ast.Node) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := parent.FirstChild(); node != nil && !f.full(); node = node.NextSibling() {
 		f.gap, f.at = true, f.start(node)
 		switch node := node.(type) {
 		case *ast.List:
@@ -186,13 +193,13 @@ func (f *flattener) start(node ast.Node) int {
 
 func (f *flattener) paragraph(text string, as form, level int) {
 	texts := strings.Split(visible(text), "\n")
-	for i := 0; i < len(texts); i++ {
+	for i := 0; i < len(texts) && !f.full(); i++ {
 		if as == prose && !f.quoted && i+1 < len(texts) && isDelimiterRow(texts[i+1]) {
 			i += f.table(texts[i:]) - 1
 			continue
 		}
 		text := strings.TrimSpace(texts[i])
-		f.quoted = f.quoted || strings.HasPrefix(text, "<blockquote")
+		f.quoted = f.quoted || strings.HasPrefix(text, "<blockquote") && f.at < f.lastQuoteEnd
 		if f.quoted {
 			f.add(line{form: quotation, text: strings.TrimPrefix(strings.TrimSuffix(text, "</blockquote>"), "<blockquote>")})
 			f.quoted = !strings.Contains(text, "</blockquote>")
@@ -220,6 +227,7 @@ func (f *flattener) text(text string, as form, level int) {
 	if l.level == plainLevel && l.strong() && whollyBold(text) {
 		l.level = boldLevel
 	}
+	l.item, l.gap = f.item, f.gap
 	l.label, l.value = splitLabel(l)
 	f.add(l)
 }
@@ -280,6 +288,9 @@ func (f *flattener) table(texts []string) int {
 }
 
 func (f *flattener) row(cells []string) {
+	if f.full() {
+		return
+	}
 	l := line{form: row, starred: cells[0]}
 	if len(cells) > 1 {
 		l.starred = strings.TrimSuffix(cells[0], ":") + ": " + strings.Join(cells[1:], " | ")

@@ -51,14 +51,20 @@ func (r *reader) records(s section) []Record {
 	rec.Resolves = targets(rec.Fields[FieldResolves])
 	switch s.kind {
 	case Direction:
-		r.judge(&rec, parts)
+		r.judge(&rec, append(parts, part{lines: s.sequel}))
 	case Blocker:
 		rec.Halt, rec.Because = HaltBlocker, excerpt(cmp.Or(rec.Fields[FieldBlocker], s.head.text))
 	case Handoff:
 		rec.To = cmp.Or(rec.To, receiver(s.suffix))
 		rec.weigh(rec.Fields[FieldEvidence])
 	case Evidence:
-		rec.weigh(strings.TrimSpace(s.suffix + "\n" + below))
+		var said []string
+		for _, p := range parts {
+			if p.field == "" || !p.unfilled() {
+				said = append(said, p.value())
+			}
+		}
+		rec.weigh(strings.Join(said, "\n"))
 	case Status, Milestone:
 		rec.weigh(rec.Fields[FieldEvidence])
 	case SkepticReview:

@@ -20,6 +20,11 @@ func Parse(body string) Comment {
 	if len(sections) > maxActs {
 		return unreadable(body, fmt.Sprintf("more than %d records", maxActs))
 	}
+	for i := 1; i < len(sections); i++ {
+		if next := sections[i]; next.kind == Risk || next.kind == Status {
+			sections[i-1].sequel = lines[next.start:][:len(next.body)+1]
+		}
+	}
 	reader := &reader{}
 	for i, l := range lines {
 		if len(sections) > 0 && sections[0].start == i {
@@ -84,6 +89,8 @@ type section struct {
 	head  line
 	start int
 	body  []line
+	// sequel is a Risk or Status right after a direction, which may hold its flag.
+	sequel []line
 }
 
 // sectionsOf cuts lines at each title. It stops once past maxActs.

@@ -162,6 +162,9 @@ func targets(value string) Targets {
 	var named Targets
 	value = value[:min(len(value), maxChoice)]
 	for word := range strings.FieldsFuncSeq(value, func(c rune) bool { return strings.ContainsRune(" \n,;()[]<>`&+", c) }) {
+		if lower := strings.ToLower(word); negates(lower) || lower == "except" || lower == "but" {
+			break
+		}
 		if _, id, isLink := strings.Cut(word, "issuecomment-"); isLink {
 			if comment, err := strconv.ParseInt(strings.TrimRight(id, "."), 10, 64); err == nil {
 				named.Comments = append(named.Comments, comment)

@@ -105,7 +105,7 @@ func titleOf(l line) title {
 	}
 	rest = strings.TrimSpace(l.text[len(text)-len(rest):])
 	t := title{kind: kind, suffix: strings.TrimLeft(rest, " :：-–—|*_]")}
-	words := wordsOf(rest[:min(len(rest), 200)])
+	words := wordsOf(rest[:min(len(rest), 100)])
 	next, _ := utf8.DecodeRuneInString(rest)
 	marked := l.level < plainLevel || l.strong()
 	head, _, labelled := strings.Cut(rest[:min(len(rest), 40)], ":")
