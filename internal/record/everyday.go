@@ -37,7 +37,7 @@ func Everyday(body string) bool {
 		switch {
 		case len(lead) > everydayIndent && strings.Trim(lead[:everydayIndent], " \t-+*>.)0123456789") == "", strings.Count(lead, "\t") > 3:
 			return false
-		case mentioned && (strings.ContainsAny(text, ":：|#*_=—–-") || len(words) <= len("action taken") && words != ""):
+		case mentioned && (strings.ContainsAny(text, ":：|#*_=—–-") || len(strings.TrimSpace(words)) <= len("action taken") && words != ""):
 			return false
 		case strings.Contains(text, "|") && containsFold(text, "from"), signs(words), opensTitle(words, lead, body):
 			return false
@@ -69,7 +69,7 @@ func hides(text string) bool {
 // signs reports whether a line might be a From line.
 func signs(words string) bool {
 	if len(words) < 4 || !strings.EqualFold(words[:4], "from") {
-		return strings.HasPrefix(words, "(")
+		return false
 	}
 	return strings.ContainsAny(words, ":：*_=—–-#") || len(words) <= maxLabel && fold(words) == "from"
 }

@@ -17,7 +17,7 @@ func fold(label string) string {
 	var words strings.Builder
 	label = strings.ToLower(undecorated(label))
 	label = strings.ReplaceAll(strings.ReplaceAll(label, "’", "'"), "what's", "what is")
-	label = strings.ReplaceAll(label, "'s", "")
+	label = strings.ReplaceAll(label, "'s ", " ")
 	depth, gap := 0, false
 	for _, c := range label {
 		switch {
