@@ -108,16 +108,15 @@ func (c Comment) rule(r *ruling) {
 		}
 		return
 	}
+	earlier, known := r.task.Memory.recall(c.id())
 	if c.Relay != nil {
 		if c.Relay.Record >= len(c.Body.Records) {
 			return // An edit took the record out.
 		}
 		c.Body = record.Comment{Records: c.Body.Records[c.Relay.Record:][:1]}
-	} else if c.Editor == nil {
+	} else if c.Editor == nil && (!known || r.source.At.After(earlier.At)) {
 		r.report(c)
 	}
-
-	earlier, known := r.task.Memory.recall(c.id())
 	if known && earlier.Digest == c.Digest || !known && c.Plain() {
 		return
 	}

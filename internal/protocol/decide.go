@@ -78,6 +78,7 @@ func (r *ruling) follow() {
 	r.followStop()
 	r.followUpstream()
 	r.followDependencies()
+	r.followGoal()
 	r.followLanes()
 	r.conclude(before)
 }

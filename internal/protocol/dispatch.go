@@ -39,6 +39,10 @@ func (r *reading) dispatch(rec record.Record) {
 	if !r.may(CoS, attemptDispatch) {
 		return
 	}
+	if _, other := r.elsewhere(rec); other {
+		r.refuse(attemptDispatch, otherTask(*rec.Task))
+		return
+	}
 	binding, obstacles := r.packet(rec)
 	obstacles = append(r.task.DispatchObstacles(r.s), obstacles...)
 	obstacles = slices.Concat(obstacles, r.task.builderLimit(binding.To, r.s), r.task.clashes(binding.Surface, r.s))

@@ -30,6 +30,7 @@ func TestARefusedDispatchLeavesTheLaneAsItWas(t *testing.T) {
 		{"atlas", dispatch("rita", strings.Repeat("a/b, ", 51), "none"), TooLarge, "50 globs"},
 		{"atlas", dispatch("rita", "`**/*.css`", "none"), SurfaceTaken, "web/**"},
 		{"atlas", dispatch("rita", "api/**", "deploy to production"), BeyondAuthority, "deploy to production"},
+		{"atlas", dispatch("rita", "api/**", "none") + "**Task:** #3", OtherTask, "#3"},
 		{"atlas", "## Dispatch\n**To:** rita\n**Outcome:** All of it.", MissingFields, ""},
 	} {
 		t.Run(string(c.kind), func(t *testing.T) {
@@ -302,4 +303,14 @@ func TestTheFourthHandoffBetweenBuildersGoesToTheCoS(t *testing.T) {
 	pass("mason", "rita")
 	assert.Equal(t, []Concern{TooManyHandoffs}, concerns(r.Task(2)))
 	assert.Equal(t, Actor{Role: CoS}, r.Task(2).Owes())
+}
+
+func TestAnAdoptedPassHidesNoNewFailure(t *testing.T) {
+	r := withGoal(t, 1)
+	start(t, r, 2, "mason", "api/**")
+	r.Say(2, "mason", evidence+"**Stopped:** yes\n**Effects:** none")
+	r.Say(2, "atlas", dispatch("rita", "api/**", "none"))
+	r.Say(2, "rita", ack(2))
+	r.Say(2, "rita", "## Evidence\n**Verdict:** fail\n**Adopts:** S1")
+	assert.Equal(t, only(EvidenceFailed), refusals(r.Say(2, "atlas", "/heed move verified")))
 }

@@ -20,7 +20,10 @@ type GoalChanged struct {
 	Goal bool `json:"goal"`
 }
 
-func (e GoalChanged) apply(t *Task, _ Entry) { t.IsGoal = e.Goal }
+func (e GoalChanged) apply(t *Task, _ Entry) {
+	t.IsGoal = e.Goal
+	delete(t.Tugs, LabelGoal)
+}
 
 // goalLabeled follows the goal label. Once a text has been approved, only a founder
 // says whether it is a charter: the label would otherwise be a way around her.
@@ -84,7 +87,8 @@ func (t Task) Approver() Role {
 
 // charterObstacles keeps anyone but a founder from approving a charter, or withdrawing one that she approved.
 func (r *ruling) charterObstacles(to State) []Obstacle {
-	if r.task.IsGoal && to.Reached(Approved) != r.task.Frozen() && r.by.Role != Founder {
+	givesUp := (to == Cancelled || to == "") && r.task.Revision.Number > 0
+	if r.task.IsGoal && (givesUp || to.Reached(Approved) != r.task.Frozen()) && r.by.Role != Founder {
 		return []Obstacle{{Kind: NotAllowed, Owner: Founder}}
 	}
 	return nil
@@ -95,5 +99,20 @@ func (r *ruling) checkDrift() {
 	underWay := func(lane Task) bool { return lane.Dispatched() || lane.State == InProgress }
 	if r.task.IsGoal && slices.ContainsFunc(r.task.lanes(r.s), underWay) {
 		r.attend(Drift, Key{})
+	}
+}
+
+// followGoal tells the CoS, once, of a lane that has outlived its goal.
+func (r *ruling) followGoal() {
+	t := r.task
+	key, named := t.Goal(r.s)
+	goal, read := r.s.Peers[key]
+	said := func(i Item) bool { return i.Concern == GoalDropped && (i.End == nil || i.End.How != Lapsed) }
+	switch {
+	case !t.IsTask() || t.State.Finished() || t.Gone || !named || read && !(goal.IsGoal && goal.dropped()):
+		r.drop(GoalDropped)
+	case read && !slices.ContainsFunc(t.Items, said):
+		r.about("item", len(t.Items))
+		r.attend(GoalDropped, key)
 	}
 }

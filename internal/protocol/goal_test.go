@@ -284,3 +284,14 @@ func TestATeamThatNeverDispatchesSeesNoneOfIt(t *testing.T) {
 	assert.Zero(t, r.Task(1).Lane)
 	assert.Empty(t, r.Say(1, "atlas", evidence).Receipts)
 }
+
+func TestACancelledGoalsLanesGoToTheCoS(t *testing.T) {
+	r := withGoal(t, 1)
+	r.Say(1, "atlas", "/heed halt")
+	r.Say(1, "atlas", resolution("H1", "reapprove"))
+	assert.Equal(t, only(NotAllowed), refusals(r.Say(1, "atlas", "/heed move cancelled")), "a charter back in review is still the founder's")
+	r.Say(1, "ada", "/heed move cancelled")
+	assert.Equal(t, []Concern{GoalDropped}, concerns(r.Task(2)))
+	r.Say(2, "atlas", "/heed ack")
+	assert.Empty(t, concerns(r.Task(2)))
+}

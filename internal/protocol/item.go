@@ -82,6 +82,8 @@ const (
 	DependencyCycle Concern = "dependency_cycle"
 	// Drift: a direction or a new revision has changed a goal whose lanes are under way.
 	Drift Concern = "drift"
+	// GoalDropped: Peer, the goal that this task is a lane of, was cancelled or deleted.
+	GoalDropped Concern = "goal_dropped"
 	// TooManyHandoffs: builders have passed the lane between them more than three times.
 	TooManyHandoffs Concern = "too_many_handoffs"
 )

@@ -62,7 +62,7 @@ const (
 	WhichItem ObstacleKind = "which_item"
 	// NoSuchItem: Detail names nothing that the act can close.
 	NoSuchItem ObstacleKind = "no_such_item"
-	// OtherTask: a Resolution names the task in Detail, where it must be posted.
+	// OtherTask: a Resolution or a Dispatch names the task in Detail, where it must be posted.
 	OtherTask ObstacleKind = "other_task"
 	// TextUnchanged: the decision is update, but the text is what it was when Item was raised.
 	TextUnchanged ObstacleKind = "text_unchanged"

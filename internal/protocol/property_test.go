@@ -19,7 +19,7 @@ import (
 )
 
 // The same sequences run every time. For others, and more: go test -rapid.seed=0 -rapid.checks=5000
-func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "30") }
+func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "15") }
 
 // play is a random team at work on a goal, two of its lanes, and a task that depends on one.
 type play struct {
@@ -59,7 +59,7 @@ func (p *play) text(n int) (login, body string) {
 		item = pick(p, open...).ID
 	}
 	state := pick(p, States()...).String()
-	switch pick(p, "dispatch", "ack", "resolve", "move", "report", "halt", "command", "mend") {
+	switch pick(p, "halt", "resolve", "move", "report", "dispatch", "ack", "command", "mend") {
 	case "dispatch":
 		return "atlas", dispatch(pick(p, logins...), pick(p, surfaces...), pick(p, "none", "edit code", "refunds"))
 	case "ack":
@@ -85,13 +85,45 @@ func (p *play) comment(n int) Comment {
 		_, more := p.text(n)
 		login, body = pick(p, logins...), body+"\n\n"+more
 	}
-	c := p.Comment(login, pick(p, "", "", "", "From: founder\n\n", "From: mason\n\n", "From: chief\n\n")+body)
+	c := p.Comment(login, pick(p, "", "", "", "", "", "From: founder\n\n", "From: mason\n\n", "From: chief\n\n")+body)
 	p.comments[n] = append(p.comments[n], c)
 	return c
 }
 
+// advance does what a good team would do next, without which few sequences would get far.
+func (p *play) advance(n int) {
+	task := p.Task(n)
+	binding, _ := task.Binding()
+	builder := func(body string) { p.Say(n, task.Builder.Login, "From: "+task.Builder.Called()+"\n\n"+body) }
+	founder := func(body string) { p.Say(n, "ada", "From: founder\n\n"+body) }
+	switch {
+	case len(p.Surroundings(n).Stops()) > 0:
+		founder("/heed resume")
+	case task.Halted():
+		founder(resolution(task.Halts()[0].ID, "proceed"))
+	case !task.Frozen():
+		founder("/heed move proposed\n/heed force approved because")
+	case task.IsGoal:
+		founder("/heed move done")
+	case !task.Dispatched() || pick(p, false, false, true):
+		p.Say(n, "atlas", dispatch(pick(p, "mason", "rita", "sam"), pick(p, surfaces...), "none"))
+	case binding.Phase != PhaseActive && binding.FirstAction == "":
+		builder(ack(binding.Generation))
+	case len(task.Predecessors()) > 0:
+		builder(strings.Replace(stopped, "yes", "all", 1))
+	case task.Evidence == nil:
+		builder(evidence + "**Gate:** all")
+	default:
+		founder("/heed move " + task.State.Next().String())
+	}
+}
+
 func (p *play) step() {
-	n := rapid.IntRange(1, issues).Draw(p.t, "issue")
+	n := pick(p, 2, 3, 1, 4)
+	if rapid.Bool().Draw(p.t, "sensible") {
+		p.advance(n)
+		return
+	}
 	switch kind := pick(p, "say", "say", "say", "say", "say", "say", "label", "wait", "early", "rewrite", "again", "edit", "other"); {
 	case kind == "label":
 		p.Label(n, pick(p, logins...), pick(p, LabelSpecs...).Name, pick(p, true, false))
@@ -116,7 +148,7 @@ func (p *play) step() {
 			Close{Event: event, By: who, NotPlanned: pick(p, true, false)}, Close{Event: event, By: who, Merge: true}, Reopen{Event: event, By: who},
 			Assignment{Event: event, By: who, Assignee: p.person().Account, Added: pick(p, true, false)},
 			Relations{Parent: key(1)}, Relations{BlockedBy: []Key{key(3)}}, Relations{},
-			Push{Commits: []Commit{{SHA: event.ID, At: event.At}}}, Evident{At: event.At, Name: "halt:review"}, Deletion{}))
+			Push{Commits: []Commit{{SHA: event.ID, At: event.At}}}, Evident{At: event.At, Name: "halt:review"}, pick[Act](p, Review{}, Review{}, Deletion{})))
 	default:
 		p.Rule(n, p.comment(n))
 	}
@@ -135,7 +167,7 @@ func always(t *testing.T, holds func(p *play, before Task, act Act, s Surroundin
 		}
 		pick(p, teams...)(&p.Policy)
 		p.Watch = func(before Task, act Act, s Surroundings, ruling Ruling) { holds(p, before, act, s, ruling) }
-		for range rapid.IntRange(20, 60).Draw(t, "acts") {
+		for range rapid.IntRange(60, 120).Draw(t, "acts") {
 			p.step()
 		}
 	})

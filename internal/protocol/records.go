@@ -88,6 +88,11 @@ func (r *reading) carry(rec record.Record, stale bool) {
 	if retires && rec.Kind != record.Dispatch {
 		r.retire(rec)
 	}
+	// What a record itself shows comes after what it adopts, so that an old pass never hides a new failure.
+	adopting := r.task.touchesLane(rec) && adopts(rec)
+	if adopting && rec.Kind != record.Ack {
+		r.adopt(rec)
+	}
 	generation := r.task.Lane.last().Generation
 	if effect := recordRules[rec.Kind].effect; effect != nil && !stale {
 		effect(r, rec)
@@ -95,7 +100,7 @@ func (r *reading) carry(rec record.Record, stale bool) {
 	if retires && r.task.Lane.last().Generation > generation && len(r.task.Predecessors()) > 0 {
 		r.retire(rec)
 	}
-	if r.task.touchesLane(rec) && adopts(rec) {
+	if adopting && rec.Kind == record.Ack {
 		r.adopt(rec)
 	}
 }

@@ -31,6 +31,7 @@ func (e GenerationStopped) apply(t *Task, entry Entry) {
 	}
 	if e.Binding.Phase == PhaseStopped {
 		t.Clock.Owes = Actor{Role: CoS}
+		t.Clock.restart(entry.Source.At)
 	}
 	step := e.Binding.step(StepRetired)
 	step.Reason = e.Effects

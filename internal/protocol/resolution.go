@@ -19,9 +19,13 @@ func (r *reading) relayResolution(index int, rec record.Record) bool {
 	case r.s.Peers[to].Gone && r.asPosted(attemptResolve) && r.may(CoS, attemptResolve):
 		r.tell(Relayed{Kind: rec.Kind, Record: index, Named: *rec.Task, To: to, Applies: true})
 	case r.task.IsTask() && !r.s.Peers[to].Gone:
-		r.refuse(attemptResolve, Obstacle{Kind: OtherTask, Owner: CoS, Detail: fmt.Sprintf("%s#%d", rec.Task.Repo, rec.Task.Number)})
+		r.refuse(attemptResolve, otherTask(*rec.Task))
 	}
 	return other
+}
+
+func otherTask(named record.Ref) Obstacle {
+	return Obstacle{Kind: OtherTask, Owner: CoS, Detail: fmt.Sprintf("%s#%d", named.Repo, named.Number)}
 }
 
 // resolve closes the items that a Resolution names: all of them, or none.
@@ -43,7 +47,7 @@ func (r *ruling) resolve(rec record.Record) {
 		missing = append(missing, record.FieldDecision)
 	}
 	supersedes := rec.Decision == record.Update || rec.Decision == record.Cancel
-	if supersedes && r.task.Frozen() && !r.by.Role.AtLeast(r.task.Approver()) {
+	if supersedes && r.task.Revision.Number > 0 && !r.by.Role.AtLeast(r.task.Approver()) {
 		obstacles = append(obstacles, Obstacle{Kind: NotAllowed, Owner: r.task.Approver()})
 	}
 	for _, item := range items {

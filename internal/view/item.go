@@ -103,6 +103,7 @@ var concerns = map[protocol.Concern]struct{ what, do, paste string }{
 	protocol.UpstreamChanged:   {"the requirement changed on {}, which this task builds on", "check that this task's definition still holds, then acknowledge", ""},
 	protocol.DependencyDropped: {"this task depends on {}, which will never be done", "remove the dependency, or cancel this task", ""},
 	protocol.Drift:             {"the goal changed while its lanes are under way", "check that each live lane still leads straight to the outcome, then acknowledge", ""},
+	protocol.GoalDropped:       {"this task is a lane of {}, which will never be done", "cancel this task, or acknowledge that it goes on without its goal", ""},
 	protocol.TooManyHandoffs:   {"builders have passed this lane between them more than three times", "decide who goes on with it, then acknowledge", ""},
 	protocol.DependencyCycle:   {"this task depends on itself, by way of {}", "remove one dependency of the cycle", ""},
 }
