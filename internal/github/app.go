@@ -20,6 +20,8 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/palantir/go-githubapp/githubapp"
 	"github.com/rs/zerolog"
+
+	"heed/internal/protocol"
 )
 
 // Options configures an [App]. ID, PrivateKey and the URLs are required.
@@ -144,6 +146,12 @@ func (a *App) Self(ctx context.Context) (Self, error) {
 	}
 	a.self.Store(&self)
 	return self, nil
+}
+
+// Is reports whether an account is known to be the App. It makes no call, so it says no until [App.Self] has answered.
+func (a *App) Is(account protocol.Account) bool {
+	self := a.self.Load()
+	return self != nil && account.Bot && account.Login == self.Login
 }
 
 // Installation is the App installed on one account.

@@ -102,3 +102,11 @@ type Post struct {
 // Unedited reports whether the comment reads as first posted. GitHub's two
 // times can differ by a second on a comment that nobody has touched.
 func (p Post) Unedited() bool { return p.Updated.Sub(p.Posted) <= 2*time.Second }
+
+// Written is when the comment got its present text.
+func (p Post) Written() time.Time {
+	if p.Unedited() {
+		return p.Posted
+	}
+	return p.Updated
+}

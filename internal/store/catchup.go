@@ -24,6 +24,8 @@ type CatchUp struct {
 	Repos int
 	// Behind counts the repositories whose last poll stopped short, or which have had none.
 	Behind int
+	// Waiting counts the threads whose reading has been put off, by a rate limit or an error.
+	Waiting int
 	// Oldest is the earliest time at which one was last caught up. It is zero with no repository.
 	Oldest time.Time
 }
@@ -32,8 +34,9 @@ type CatchUp struct {
 func (q Queries) CatchUp(ctx context.Context) (c CatchUp, err error) {
 	var oldest int64
 	err = q.row(ctx, `
-		SELECT COUNT(*), COUNT(*) FILTER (WHERE behind), COALESCE(MIN(caught_up), 0) FROM repos WHERE active`).
-		Scan(&c.Repos, &c.Behind, &oldest)
+		SELECT COUNT(*), COUNT(*) FILTER (WHERE behind), COALESCE(MIN(caught_up), 0),
+			(SELECT COUNT(*) FROM work WHERE retry_at IS NOT NULL AND kind = $1)
+		FROM repos WHERE active`, JobThread).Scan(&c.Repos, &c.Behind, &oldest, &c.Waiting)
 	if c.Repos > 0 {
 		c.Oldest = time.Unix(oldest, 0).UTC()
 	}
@@ -45,4 +48,16 @@ func (q Queries) CaughtUp(ctx context.Context, id protocol.RepoID) (at time.Time
 	var seconds int64
 	err = q.row(ctx, `SELECT caught_up, behind FROM repos WHERE id = $1`, id).Scan(&seconds, &behind)
 	return time.Unix(seconds, 0).UTC(), behind, err
+}
+
+// Redelivered is the time up to which failed webhooks have been asked for again.
+func (q Queries) Redelivered(ctx context.Context) (time.Time, error) {
+	var at int64
+	err := q.row(ctx, `SELECT redelivered FROM app`).Scan(&at)
+	return time.Unix(at, 0).UTC(), err
+}
+
+// SaveRedelivered stores [Queries.Redelivered].
+func (tx *Tx) SaveRedelivered(ctx context.Context, through time.Time) error {
+	return tx.do(ctx, `UPDATE app SET redelivered = $1`, through.Unix())
 }

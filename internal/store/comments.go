@@ -31,6 +31,8 @@ type Comment struct {
 	// ID is zero until it is posted. Updated is GitHub's time of Heed's last write.
 	ID      protocol.CommentID `json:"id,omitempty"`
 	Updated time.Time          `json:"updated,omitzero"`
+	// Lost is the id that it had before someone deleted it.
+	Lost protocol.CommentID `json:"lost,omitempty"`
 	// Body and Visible are digests of what was written, with and without the hidden part.
 	Body    string `json:"body,omitempty"`
 	Visible string `json:"visible,omitempty"`
@@ -42,6 +44,9 @@ func (c *Comment) Found(post protocol.Post) {
 		c.ID, c.Pending, c.Refused, c.Attempted = post.ID, c.Pending && c.Version > 1, "", time.Time{}
 	}
 }
+
+// Lose notes that the comment was deleted.
+func (c *Comment) Lose() { c.Lost, c.ID, c.Visible = c.ID, 0, "" }
 
 // Comment finds one of Heed's comments. If there is none, it returns a new one.
 func (q Queries) Comment(ctx context.Context, thread protocol.Key, key string) (Comment, error) {

@@ -12,7 +12,8 @@ import (
 // The stages never call each other. They wake these jobs.
 const (
 	// Intake.
-	JobDiscover     JobKind = "discover"     // list the installations, and ask for failed deliveries
+	JobDiscover     JobKind = "discover"     // list the installations
+	JobRedeliver    JobKind = "redeliver"    // ask for the webhooks that failed
 	JobInstallation JobKind = "installation" // list one installation's repositories
 	JobPoll         JobKind = "poll"         // catch up on one repository
 

@@ -13,7 +13,8 @@ import (
 type Pull struct {
 	protocol.Pull
 	Open bool `json:"open,omitempty"`
-	// Updated is GitHub's time of its last change when it was read.
+	// Read is when it was last read, and Updated GitHub's time of its last change before that.
+	Read    time.Time `json:"read"`
 	Updated time.Time `json:"updated"`
 	// Described lists the issues that its description and GitHub's own links name, and Committed those that its commits do.
 	Described []protocol.Key `json:"described,omitempty"`

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -150,11 +152,23 @@ func (tx *Tx) RemoveInstallation(ctx context.Context, id int64) error {
 // Digest is where a repository's digest stands.
 type Digest struct {
 	Number int `json:"number,omitempty"`
-	// Written is a digest of the text last written, and At when.
-	Written string    `json:"written,omitempty"`
-	At      time.Time `json:"at,omitzero"`
+	// Written is a sum of the text last written. Next is the earliest time for another edit, after a rest of Pause.
+	Written string        `json:"written,omitempty"`
+	Next    time.Time     `json:"next,omitzero"`
+	Pause   time.Duration `json:"pause,omitempty"`
 	// Attempted is when its issue may have been created without Heed hearing of it.
 	Attempted time.Time `json:"attempted,omitzero"`
+}
+
+// Rest spaces out the edits that follow one made now: a quiet repository's digest is
+// current within seconds, and a busy one's costs at most 30 of the hour's 500 writes.
+func (d *Digest) Rest(now time.Time) {
+	const shortest, longest = time.Second, 2 * time.Minute
+	if now.Sub(d.Next) > longest {
+		d.Pause = 0
+	}
+	d.Pause = min(max(shortest, d.Pause*3/2), longest)
+	d.Next = now.Add(d.Pause)
 }
 
 // Digest returns where a repository's digest stands.
@@ -166,4 +180,12 @@ func (q Queries) Digest(ctx context.Context, id protocol.RepoID) (digest Digest,
 // SaveDigest stores where a repository's digest stands.
 func (tx *Tx) SaveDigest(ctx context.Context, id protocol.RepoID, digest Digest) error {
 	return tx.do(ctx, `UPDATE repos SET digest = $2 WHERE id = $1`, id, asJSON{digest})
+}
+
+// SamePolicy reports whether two settings give the same rulings.
+func (s Settings) SamePolicy(other Settings) bool {
+	// A time zone is equal to another only by its name.
+	a, _ := json.Marshal(s.Policy)
+	b, _ := json.Marshal(other.Policy)
+	return bytes.Equal(a, b) && s.Unreadable == other.Unreadable
 }

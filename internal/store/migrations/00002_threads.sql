@@ -3,6 +3,10 @@
 -- Columns of type TEXT that are named after a Go type hold it as JSON. The other
 -- columns repeat from it what queries select on. Times are Unix seconds.
 
+-- One row.
+CREATE TABLE app (redelivered BIGINT NOT NULL);
+INSERT INTO app (redelivered) VALUES (0);
+
 CREATE TABLE installations (
     id      BIGINT PRIMARY KEY,
     created BIGINT NOT NULL
