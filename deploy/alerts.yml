@@ -68,7 +68,7 @@ groups:
           description: Heed retries them. If GitHub is well, run heed doctor.
 
       - alert: HeedWebhooksRefused
-        expr: sum(rate(heed_webhook_deliveries_total{status=~"[45].."}[10m])) / sum(rate(heed_webhook_deliveries_total[10m])) > 0.1
+        expr: sum(rate(heed_webhook_deliveries_total{code=~"[45].."}[10m])) / sum(rate(heed_webhook_deliveries_total[10m])) > 0.1
         for: 10m
         labels: {severity: warning}
         annotations:
