@@ -29,7 +29,7 @@ func conflictIn(s sentence, topical bool) (strongest claim, endsDenied bool) {
 			note(s.stance(at), at)
 		}
 	}
-	if s.has(approved, s.all()) || !s.reported && (s.followsApproved || s.has(governing, s.all()) || s.has(opposite, s.all())) {
+	if s.has(approved, s.all()) || !s.reported {
 		for _, at := range s.departures() {
 			note(s.stance(at), at)
 		}
@@ -62,7 +62,7 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 		return !s.reported || !s.has(supposition, before)
 	case s.opens(adjective, at) && !after.empty() && !s.opens(with, after) && !s.has(orders, after.first(2)) && !s.has(approved, before):
 		return false
-	case s.opens(noun, at) && s.has(producing, before.last(3)):
+	case s.opens(noun, at) && (s.has(producing, before.last(3)) || s.opens(over, span{after.end + 1, len(s.words)})):
 		return false
 	case s.has(approved, before.last(8)) && !s.has(statesRequirement, before) && !s.has(technical, after.first(4)):
 		return true
@@ -83,25 +83,25 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 }
 
 var (
-	with      = compile(`with`)
-	against   = compile(`go*|run*|cut*`)
-	gitObject = compile(`main|master|branch|branches|upstream|trunk|develop|pr|codespan|port|shortcut|keybinding|hotkey|version|package|plugin|lockfile|migration|rebase`)
+	with      = anyOf(`with`)
+	against   = anyOf(`go*|run*|cut*`)
+	gitObject = anyOf(`main|master|branch|branches|upstream|trunk|develop|pr|codespan|port|shortcut|keybinding|hotkey|version|package|plugin|lockfile|migration|rebase`)
 	// producing verbs make the conflict that follows them the product's output.
-	producing = compile(`return*|answer*|respond*|show*|shown|display*|throw*|emit*|render*|highlight*|handle*|simulate*|counts|lists|logs|reports|detects|409`)
+	producing = anyOf(`return*|answer*|respond*|show*|shown|display*|throw*|emit*|render*|highlight*|handle*|simulate*|counts|lists|logs|reports|detects|409`)
 	// "Update conflicts are expected" speaks of a kind of event, not of this direction.
-	plural     = compile(`conflicts|violations|clashes|collisions|breaches`)
-	pluralVerb = compile(`are|get|will|can|now|happen|occur|become|go`)
+	plural     = anyOf(`conflicts|violations|clashes|collisions|breaches`)
+	pluralVerb = anyOf(`are|get|will|can|now|happen|occur|become|go`)
 	// "Conflicting phone numbers" are the product's, and "conflicting instructions" are not.
-	adjective = compile(`conflicting|clashing|colliding`)
-	orders    = compile(`instruction*|direction*|order*|guidance|ask*|request*|demand*|@document|@det|@adverb|to|and|or|here|quotation`)
+	adjective = anyOf(`conflicting|clashing|colliding`)
+	orders    = anyOf(`instruction*|direction*|order*|guidance|ask*|request*|demand*|@document|@det|@adverb|to|and|or|here|quotation`)
 	// weakClash words are at home in any technical report.
-	weakClash = compile(`inconsistent|inconsistency|mismatch|discrepancy|collide*|collision|deviation|diverge*|divergence|drift*|incompatibility|violations|run*|ran|work*|push*|breaches`)
-	noun      = compile(`conflict|conflicts|violation|violations|clash|collision|mismatch|breach`)
+	weakClash = anyOf(`inconsistent|inconsistency|mismatch|discrepancy|collide*|collision|deviation|diverge*|divergence|drift*|incompatibility|violations|run*|ran|work*|push*|breaches`)
+	noun      = anyOf(`conflict|conflicts|violation|violations|clash|collision|mismatch|breach`)
 	// aside, between a verb and something approved, shows that this is not the verb's object.
-	aside = compile(`how|in|for|to|as|per|under|from|by|with|into|on|at|about|and|so|that|when|before|after|around|within|ambiguity|doubt|question|blocker|only|nothing|,`)
+	aside = anyOf(`how|in|for|to|as|per|under|from|by|with|into|on|at|about|and|so|that|when|before|after|around|within|ambiguity|doubt|question|blocker|only|nothing|,`)
 	// verbless words, just before a word such as "change", make it a noun.
-	verbless = compile(`@det|copy|config|small|minor|scope|layout|no|of|line|ui|code|wording`)
-	pronoun  = compile(`that|this|it|them|those|both`)
+	verbless = anyOf(`@det|copy|config|small|minor|scope|layout|no|of|line|ui|code|wording`)
+	pronoun  = anyOf(`that|this|it|them|those|both`)
 )
 
 func (s sentence) isNoun(at span) bool { return s.opens(noun, at) && !s.opens(approved, s.after(at)) }
@@ -141,20 +141,24 @@ func (s sentence) departures() []span {
 		}
 	}
 	for at := range s.find(overrun, s.all()) {
-		found = append(found, at)
+		// A figure that stays above or below a limit is on its right side.
+		if !s.closes(staying, s.before(at)) {
+			found = append(found, at)
+		}
 	}
 	return found
 }
 
 var (
 	// outsideScope is an addition, which goes against nothing.
-	outsideScope = compile(`outside|beyond ~4 scope`)
-	opposite     = compile(`the [exact|direct|complete] opposite|reverse`)
-	exactly      = compile(`exactly|precisely|explicitly|expressly|specifically`)
-	differing    = compile(`differ*|different|opposite|reverse|inverse|reversal|u-turn|exception|exemption|waiver / the ~1 opposite|reverse`)
-	checking     = compile(`check*|compare*|verify*|test*|review*|read|reread|measure*|validate*`)
-	byWhom       = compile(`by|in|under`)
-	trailing     = compile(`in|from|of|under|per|that|we|set|required|promised|specified|(`)
+	outsideScope = anyOf(`outside|beyond ~4 scope`)
+	opposite     = anyOf(`the [exact|direct|complete] opposite|reverse`)
+	exactly      = anyOf(`exactly|precisely|explicitly|expressly|specifically`)
+	differing    = anyOf(`differ*|different|opposite|reverse|inverse|reversal|u-turn|exception|exemption|waiver / the ~1 opposite|reverse`)
+	checking     = anyOf(`check*|compare*|verify*|test*|review*|read|reread|measure*|validate*`)
+	staying      = anyOf(`stay*|remain*|still|comfortably|safely|keep*|kept [well|comfortably|safely]`)
+	byWhom       = anyOf(`by|in|under`)
+	trailing     = anyOf(`in|from|of|under|per|that|we|set|required|promised|specified|(`)
 )
 
 // overturns reports whether the direction is said to overturn a decision, whatever that is called.
@@ -164,8 +168,8 @@ func (s sentence) overturns(at span) bool {
 }
 
 var (
-	overturning = compile(`reverse*|override*|overrule*|overturn*|undo|undoes|break*|invalidate*|defeat*|undermine*|supersede* / walk*|go* back|away`)
-	decided     = compile(`decision|rule|policy|guarantee|promise|commitment|contract|principle|agreement|purpose|point|premise|goal|objective|choice|what`)
+	overturning = anyOf(`reverse*|override*|overrule*|overturn*|undo|undoes|break*|invalidate*|defeat*|undermine*|supersede* / walk*|go* back|away`)
+	decided     = anyOf(`decision|rule|policy|guarantee|promise|commitment|contract|principle|agreement|purpose|reason|point|premise|goal|objective|choice|what`)
 )
 
 // takesApproved reports whether something approved is the object of the words at a span.
@@ -193,13 +197,13 @@ func (s sentence) takesApproved(at span) bool {
 }
 
 var (
-	asPer     = compile(`as [the] / per [the] / and [the] / , [the]`)
-	relative  = compile(`that|we|cos [@be|we|cos|had|have] [@adverb]`)
-	wrongSide = compile(`wrong side`)
+	asPer     = anyOf(`as [the] / per [the] / and [the] / , [the]`)
+	relative  = anyOf(`that|we|cos [@be|we|cos|had|have] [@adverb]`)
+	wrongSide = anyOf(`wrong side`)
 	// gainsaying verbs need no more for an object than "it", where something approved was just named.
-	gainsaying = compile(`break*|reverse*|override*|overrule*|overturn*|undo|undoes|invalidate*|negate*|nullify*|defeat*|undermine*|fail*|exceed*|blow*|abandon*|scrap*|drop*|discard*|kill*|waive*|bypass*|ignore*|go*|walk*|throw*|renege*|flip*|invert*|weaken*|rule*`)
-	wholly     = compile(`@adverb|outright|altogether|by`)
-	requiredBy = compile(`required|mandated|promised|specified|guaranteed|defined|listed|set by|in [the]`)
+	gainsaying = anyOf(`break*|reverse*|override*|overrule*|overturn*|undo|undoes|invalidate*|negate*|nullify*|defeat*|undermine*|fail*|exceed*|blow*|abandon*|scrap*|drop*|discard*|kill*|waive*|bypass*|ignore*|go*|walk*|throw*|renege*|flip*|invert*|weaken*|rule*`)
+	wholly     = anyOf(`@adverb|outright|altogether|by`)
+	requiredBy = anyOf(`required|mandated|promised|specified|guaranteed|defined|listed|set by|in [the]`)
 )
 
 // isSubject reports whether something approved is what the words at a span are said of.
@@ -237,16 +241,16 @@ func (s sentence) stance(at span) claim {
 }
 
 var (
-	wrongToSay       = compile(`wrong|mistaken|mistake|incorrect|premature to|in|when / not true|accurate / lying / love|like|wish ~2 say|report|tell / not pretend|claim`)
-	negativeQuestion = compile(`is|does|would|will|do not this|that|it|we / is|does|would|will|do this|that|it|we not`)
-	dismissed        = compile(`@be mistaken|unfounded|groundless|misplaced|baseless / would be wrong`)
-	withNothing      = compile(`with|of|against no|none|nothing|neither`)
-	clashNoun        = compile(`conflict|contradiction|violation|clash|conflicts|contradictions|tension|mismatch|discrepancy|inconsistency`)
-	usedTo           = compile(`kept / used to / had been`)
-	checkNoun        = compile(`check|checks|scan|review|analysis|assessment`)
-	unresolved       = compile(`not|until|unless|pending|still|remains|unresolved|before|awaiting|waiting|need*|please|can|to|new|again`)
-	onlyTime         = compile(`long|days|day|hours|week|estimate|time|timeline|effort|priority`)
-	afterNo          = compile(`conflict*|contradiction*|issue*|found|detected|identified|known|that|with|i|so|at|apparent|seen|really|here`)
+	wrongToSay       = anyOf(`wrong|mistaken|mistake|incorrect|premature to|in|when / not true|accurate / lying / love|like|wish ~2 say|report|tell / not pretend|claim`)
+	negativeQuestion = anyOf(`is|does|would|will|do not this|that|it|we / is|does|would|will|do this|that|it|we not`)
+	dismissed        = anyOf(`@be mistaken|unfounded|groundless|misplaced|baseless / would be wrong`)
+	withNothing      = anyOf(`with|of|against no|none|nothing|neither`)
+	clashNoun        = anyOf(`conflict|contradiction|violation|clash|conflicts|contradictions|tension|mismatch|discrepancy|inconsistency`)
+	usedTo           = anyOf(`kept / used to / had been`)
+	checkNoun        = anyOf(`check|checks|scan|review|analysis|assessment`)
+	unresolved       = anyOf(`not|until|unless|pending|still|remains|unresolved|before|awaiting|waiting|need*|please|can|to|new|again`)
+	onlyTime         = anyOf(`long|days|day|hours|week|estimate|time|timeline|effort|priority`)
+	afterNo          = anyOf(`conflict*|contradiction*|issue*|found|detected|identified|known|that|with|i|so|at|apparent|seen|really|here`)
 )
 
 // answer finds what follows a clash that is put as a label or a question: "Conflicts with the spec: none".
@@ -306,13 +310,13 @@ func (s sentence) interrupted(at span) bool {
 }
 
 var (
-	brokenOff      = compile(`does|do|would|will|is not ,|(|—`)
-	asideEnd       = compile(`,|)|—`)
-	secondNegation = compile(`without|avoid*|rule*|ruling|free`)
-	nearOnly       = compile(`without|non|zero|0|avoid*|prevent*|instead|rather|far|short`)
-	bareNo         = compile(`no`)
-	thirdPerson    = compile(`contradicts|violates|breaks|goes`)
-	partOf         = compile(`part|that|which|it|this|way|@norm|longer`)
+	brokenOff      = anyOf(`does|do|would|will|is not ,|(|—`)
+	asideEnd       = anyOf(`,|)|—`)
+	secondNegation = anyOf(`without|avoid*|rule*|ruling|free`)
+	nearOnly       = anyOf(`without|non|zero|0|avoid*|prevent*|instead|rather|far|short`)
+	bareNo         = anyOf(`no`)
+	thirdPerson    = anyOf(`contradicts|violates|breaks|goes`)
+	partOf         = anyOf(`part|that|which|it|this|way|@norm|longer`)
 )
 
 // supposed reports whether the words at a span stand in a condition: "if it conflicts, I will stop".
@@ -322,8 +326,8 @@ func (s sentence) supposed(at span) bool {
 }
 
 var (
-	asking    = compile(`ask*|know|tell|see|check*|say ~2 if`)
-	wouldFlag = compile(`will ~1 flag|raise|report|halt|stop|escalate|watch|shout / watch*|look* [out] for`)
+	asking    = anyOf(`ask*|know|tell|see|check*|say ~2 if`)
+	wouldFlag = anyOf(`will ~1 flag|raise|report|halt|stop|escalate|watch|shout / watch*|look* [out] for`)
 )
 
 // fitClaim judges a word of agreement, which flags a conflict where it is denied or doubted.
@@ -333,10 +337,12 @@ func (s sentence) fitClaim(at span) claim {
 	if !named && (s.reported || !s.opens(strongFit, at) || !s.has(governing, after.first(4)) && !s.has(approved, s.all()) && !s.closes(standIn, after.first(3))) {
 		return silent
 	}
-	_, asked := s.answer(at)
+	answer, asked := s.answer(at)
 	near := before.last(5)
 	switch {
 	case s.has(doubt, before) && !s.has(onlyTime, before), s.has(mayNot, near), s.words[before.start] == "whether" && s.has(doubt, after):
+		return affirmed
+	case asked && s.opens(refusal, answer) && s.bare(answer) && !s.opens(withinScope, span{at.start, after.end}) && !s.negated(at):
 		return affirmed
 	case s.supposed(at):
 		return silent
@@ -353,9 +359,10 @@ func (s sentence) fitClaim(at span) claim {
 }
 
 var (
-	strongFit   = compile(`consistent|compatible|compliant|comply*|square*|reconcile*|align*|coexist* / in accordance|line|keeping`)
-	standIn     = compile(`that|this|it|them|those|both|quotation`)
-	withinScope = compile(`within|inside ~3 scope`)
-	onlyBefore  = compile(`only|to`)
-	allowing    = compile(`allow*|permit*`)
+	strongFit   = anyOf(`consistent|compatible|compliant|comply*|square*|reconcile*|align*|coexist*|fit* / in accordance|line|keeping`)
+	standIn     = anyOf(`that|this|it|them|those|both|quotation`)
+	withinScope = anyOf(`within|inside ~3 scope`)
+	refusal     = anyOf(`no|nope|false|fail|failed|unclear|unsure|unknown|❌`)
+	onlyBefore  = anyOf(`only|to`)
+	allowing    = anyOf(`allow*|permit*`)
 )

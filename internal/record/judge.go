@@ -45,9 +45,9 @@ func (r *reader) judge(rec *Record, parts []part) {
 }
 
 var (
-	clarifying = compile(`clarify*|clarification|ambiguity`)
-	gitWork    = compile(`409|rebase*|cherry|backport* / merge* ~4 branch|branches|main|pr`)
-	notDone    = compile(`not|unchanged`)
+	clarifying = anyOf(`clarify*|clarification|ambiguity`)
+	gitWork    = anyOf(`409|rebase*|cherry|backport* / merge* ~4 branch|branches|main|pr`)
+	notDone    = anyOf(`not|unchanged`)
 )
 
 // flagged reports whether a short text claims a conflict.
@@ -83,6 +83,7 @@ func listsChoices(value string) bool {
 // sentences lists what the author of a direction says in it, leaving out code,
 // quotations, empty check boxes and what a template put there.
 func (r *reader) sentences(parts []part) []sentence {
+	compileGrammar()
 	var all []sentence
 	for _, p := range parts {
 		if p.field == FieldType && listsChoices(p.value()) || p.field != "" && len(p.lines) == 1 && isHint(p.lines[0].text) {
@@ -197,7 +198,7 @@ func conflictAmong(sentences []sentence) (conflict string, reassured bool) {
 	return conflict, reassured
 }
 
-var affirmative = compile(`yes`)
+var affirmative = anyOf(`yes`)
 
 func flaggedByName(text string) bool {
 	return containsFold(text, "conflict") || containsFold(text, "contradict") || containsFold(text, "violat") || containsFold(text, "break")
@@ -213,10 +214,10 @@ func (s sentence) turns() bool {
 	return false
 }
 
-var turning = compile(`but|however|though|although|except|problem|catch|trouble|snag`)
+var turning = anyOf(`but|however|though|although|except|problem|catch|trouble|snag`)
 
 // affirms reports whether one of the phrases stands in the sentence undenied.
-func (s sentence) affirms(p phrases) bool {
+func (s sentence) affirms(p *phrases) bool {
 	for at := range s.find(p, s.all()) {
 		if !s.negated(at) && (at.end-at.start < 3 || s.words[at.end-2] != "not") {
 			return true
@@ -236,12 +237,12 @@ func (s sentence) exceptsOne() bool {
 }
 
 var (
-	ellipsis  = compile(`there is [one] / does / might / but it is`)
-	exception = compile(`except|apart|other|aside|save|besides [for|from|than|with] ~1 reqid|criterion|requirement`)
+	ellipsis  = anyOf(`there is [one] / does / might / but it is`)
+	exception = anyOf(`except|apart|other|aside|save|besides [for|from|than|with] ~1 reqid|criterion|requirement`)
 )
 
 // closesWith reports whether one of the phrases stands after the sentence's first clause.
-func (s sentence) closesWith(p phrases) bool {
+func (s sentence) closesWith(p *phrases) bool {
 	return s.has(p, span{s.clause(span{}).end, len(s.words)})
 }
 
@@ -257,11 +258,11 @@ func (s sentence) doubtsApproved() bool {
 }
 
 var (
-	addition    = compile(`add*|new|own|separate|extra|belong*`)
-	requirement = compile(`@norm|@agreed / signed off`)
+	addition    = anyOf(`add*|new|own|separate|extra|belong*`)
+	requirement = anyOf(`@norm|@agreed / signed off`)
 	// extension speaks of what was approved only to say that the direction adds to it.
-	extension = compile(`add*|addition|new|extra|more|beyond|outside|extend*|expand*|bigger|larger|grow*|separate|own|estimate / not ~2 in|covered|part / no|none|nothing`)
-	pastTense = compile(`was|were|had`)
+	extension = anyOf(`add*|addition|new|extra|more|beyond|outside|extend*|expand*|bigger|larger|grow*|separate|own|estimate / not ~2 in|covered|part / no|none|nothing`)
+	pastTense = anyOf(`was|were|had`)
 )
 
 // difference finds a conflict that is only described: the builder says what was
@@ -297,7 +298,7 @@ func difference(sentences []sentence, withheld, mildType bool) string {
 }
 
 // escalation, as the only action taken, hands the task over.
-var escalation = compile(`escalate* / ask*|request* ~3 ruling|decision / cos to|please ~1 rule|decide|arbitrate|adjudicate|choose`)
+var escalation = anyOf(`escalate* / ask*|request* ~3 ruling|decision / cos to|please ~1 rule|decide|arbitrate|adjudicate|choose`)
 
 // pauseAmong returns the sentence which says that the builder has stopped to wait.
 func pauseAmong(sentences []sentence) string {

@@ -49,20 +49,20 @@ func standingIn(s sentence) standing {
 }
 
 var (
-	firstPerson   = compile(`i ~2 stopped|paused|halted|waiting|holding|parked|stopping|pausing / cos`)
-	chief         = compile(`cos|chief`)
-	beforeGoingOn = compile(`before`)
-	offering      = compile(`considered|thought|debated|can|could|happy|willing|ready|would|should|rather|want|say|tell|whether`)
-	untilAnything = compile(`until`)
-	notWorking    = compile(`not ~1 proceeding|continuing / not ~1 going further / no further|more work`)
-	codeReview    = compile(`review|approval on|of ~1 pr|pull / code|pr|peer review`)
-	mergeOnly     = compile(`not ~2 merge*|ship*`)
+	firstPerson   = anyOf(`i ~2 stopped|paused|halted|waiting|holding|parked|stopping|pausing / cos`)
+	chief         = anyOf(`cos|chief`)
+	beforeGoingOn = anyOf(`before`)
+	offering      = anyOf(`considered|thought|debated|can|could|happy|willing|ready|would|should|rather|want|say|tell|whether`)
+	untilAnything = anyOf(`until`)
+	notWorking    = anyOf(`not ~1 proceeding|continuing / not ~1 going further / no further|more work`)
+	codeReview    = anyOf(`review|approval on|of ~1 pr|pull / code|pr|peer review`)
+	mergeOnly     = anyOf(`not ~2 merge*|ship*`)
 	// helpers are the words that may stand before the builder's own verb.
-	helpers = compile(`i|we|@be|@adverb|here|have|has|had|will|going|to|and|so|for|put|putting|taking|doing|making|placed|hit|pressed|keeping|my|the|this|all|on|@work|whole|further|remaining|rest|of|0n|status|temporarily|officially|formally|decided|chosen|must|need|builder|agent|but|ok|meanwhile|in|meantime|❌|✅`)
-	wasSo   = compile(`was|were|had|previously|earlier|longer|resumed|resuming|lifted|lifts|lifting|ended|ends|from|off|unblocks|out`)
-	endsIt  = compile(`@be|has [been|now] lifted|over|gone|ended|cleared|removed / lifted`)
+	helpers = anyOf(`i|we|@be|@adverb|here|have|has|had|will|going|to|and|so|for|put|putting|shall|take|state|taking|doing|making|placed|hit|pressed|keeping|my|the|this|all|on|@work|whole|further|remaining|rest|of|0n|status|temporarily|officially|formally|decided|chosen|must|need|builder|agent|but|ok|meanwhile|in|meantime|❌|✅`)
+	wasSo   = anyOf(`was|were|had|previously|earlier|longer|resumed|resuming|lifted|lifts|lifting|ended|ends|from|off|unblocks|out`)
+	endsIt  = anyOf(`@be|has [been|now] lifted|over|gone|ended|cleared|removed / lifted`)
 	// intransitive stops take no object that could make them the product's.
-	intransitive = compile(`on|stand*|stood|sit*|sat|hang*|down*|tools|pens|pen|pencils|pencil|keyboard|idle|idling|standstill / hold*|held off|position|fire|still|pattern / put* down`)
+	intransitive = anyOf(`on|stand*|stood|sit*|sat|hang*|down*|tools|pens|pen|pencils|pencil|keyboard|idle|idling|standstill / take* a / hold*|held off|position|fire|still|pattern / put* down`)
 )
 
 // own reports whether the verb at a span has the builder or the work as its subject.
@@ -76,7 +76,7 @@ func (s sentence) own(at span) bool {
 	return true
 }
 
-var thatClause = compile(`that|when|if|verified|confirmed|tested`)
+var thatClause = anyOf(`that|when|if|verified|confirmed|tested`)
 
 // leftStopped reports whether the action taken is that some part of the work stands still: "Payout code frozen".
 func (s sentence) leftStopped(at span) bool {
@@ -86,8 +86,8 @@ func (s sentence) leftStopped(at span) bool {
 }
 
 var (
-	standstill = compile(`halted|paused|stopped|suspended|parked|frozen|shelved|held / on hold|ice`)
-	forNow     = compile(`for now / until|pending|meanwhile|while`)
+	standstill = anyOf(`halted|paused|stopped|suspended|parked|frozen|shelved|held / on hold|ice`)
+	forNow     = anyOf(`for now / until|pending|meanwhile|while`)
 )
 
 // stopsWork reports whether what the verb at a span stops is the work.
@@ -103,8 +103,8 @@ func (s sentence) stopsWork(at span) bool {
 }
 
 var (
-	ambiguousStop = compile(`hold*|held|blocked|set*|put*|step*|hands|defer*|postpone*`)
-	workNoun      = compile(`work|task|ticket|issue|implementation|execution|development|lane|everything`)
+	ambiguousStop = anyOf(`hold*|held|blocked|set*|put*|step*|hands|defer*|postpone*`)
+	workNoun      = anyOf(`work|task|ticket|issue|implementation|execution|development|lane|everything`)
 )
 
 // ended reports whether the stop at a span is told as past.
@@ -117,8 +117,8 @@ func (s sentence) negatedWait(at span) bool {
 	return s.words[at.start] == "without" && !s.has(negation, s.before(at))
 }
 
-// goesOn reports whether a sentence says that the work goes on now, after the word at from.
-func (s sentence) goesOn(p phrases) bool {
+// goesOn reports whether a sentence says that the work goes on now, and not only that it will.
+func (s sentence) goesOn(p *phrases) bool {
 	for at := range s.find(p, s.all()) {
 		before := s.before(at)
 		if !s.negated(at) && !s.has(notNow, before) && !s.has(later, s.after(at)) {
@@ -129,6 +129,6 @@ func (s sentence) goesOn(p phrases) bool {
 }
 
 var (
-	notNow = compile(`before|until|will|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work`)
-	later  = compile(`once|when|after|if`)
+	notNow = anyOf(`before|until|will|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work`)
+	later  = anyOf(`once|when|after|if`)
 )

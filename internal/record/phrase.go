@@ -3,6 +3,7 @@ package record
 import (
 	"iter"
 	"strings"
+	"sync"
 )
 
 // phrases is a set of word patterns, indexed by their first word.
@@ -10,7 +11,10 @@ import (
 // Patterns are separated by " / " or new lines. In one, "a|b" is either word, "a*" is
 // a with its regular endings, "@name" is any word of a class, "[a]" may be left out,
 // and "~3" is up to three other words of the same clause.
-type phrases map[string][][]element
+type phrases struct {
+	source  string
+	byFirst map[string][][]element
+}
 
 type element struct {
 	words    map[string]bool
@@ -21,9 +25,24 @@ type element struct {
 // vocabulary holds every word that a pattern names.
 var vocabulary = map[string]bool{}
 
-func compile(source string) phrases {
-	compiled := phrases{}
-	for pattern := range strings.SplitSeq(strings.ReplaceAll(source, " / ", "\n"), "\n") {
+var allPhrases []*phrases
+
+// anyOf declares a set of phrases, at package level only.
+func anyOf(source string) *phrases {
+	allPhrases = append(allPhrases, &phrases{source: source})
+	return allPhrases[len(allPhrases)-1]
+}
+
+// compileGrammar waits for the first direction, so that commands which judge none start quickly.
+var compileGrammar = sync.OnceFunc(func() {
+	for _, p := range allPhrases {
+		p.compile()
+	}
+})
+
+func (p *phrases) compile() {
+	p.byFirst = map[string][][]element{}
+	for pattern := range strings.SplitSeq(strings.ReplaceAll(p.source, " / ", "\n"), "\n") {
 		var elements []element
 		for text := range strings.FieldsSeq(pattern) {
 			if text[0] == '~' {
@@ -34,11 +53,10 @@ func compile(source string) phrases {
 		}
 		if len(elements) > 0 {
 			for word := range elements[0].words {
-				compiled[word] = append(compiled[word], elements[1:])
+				p.byFirst[word] = append(p.byFirst[word], elements[1:])
 			}
 		}
 	}
-	return compiled
 }
 
 // expanded keeps each list of alternatives once.
@@ -81,12 +99,12 @@ func inflections(word string) []string {
 }
 
 // find yields the longest match that starts at each word of a span and lies within it.
-func (s sentence) find(p phrases, in span) iter.Seq[span] {
+func (s sentence) find(p *phrases, in span) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for start := in.start; start < in.end && *s.steps < maxJudgingSteps; start++ {
 			*s.steps++
 			end := -1
-			for _, rest := range p[s.words[start]] {
+			for _, rest := range p.byFirst[s.words[start]] {
 				end = max(end, s.match(rest, start+1, in.end))
 			}
 			if end >= 0 && !yield(span{start, end}) {
@@ -120,7 +138,7 @@ func (s sentence) match(pattern []element, at, limit int) int {
 	return -1
 }
 
-func (s sentence) has(p phrases, in span) bool {
+func (s sentence) has(p *phrases, in span) bool {
 	for range s.find(p, in) {
 		return true
 	}
@@ -128,7 +146,7 @@ func (s sentence) has(p phrases, in span) bool {
 }
 
 // opens reports whether a span starts with one of the phrases.
-func (s sentence) opens(p phrases, in span) bool {
+func (s sentence) opens(p *phrases, in span) bool {
 	for at := range s.find(p, in.first(10)) {
 		return at.start == in.start
 	}
@@ -136,7 +154,7 @@ func (s sentence) opens(p phrases, in span) bool {
 }
 
 // closes reports whether a span ends with one of the phrases.
-func (s sentence) closes(p phrases, in span) bool {
+func (s sentence) closes(p *phrases, in span) bool {
 	for at := range s.find(p, in.last(10)) {
 		if at.end == in.end {
 			return true

@@ -61,15 +61,17 @@ var spelledOut = map[string][]string{
 	"can't": {"can", "not"}, "cant": {"can", "not"}, "cannot": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
 	"dont": {"do", "not"}, "doesnt": {"does", "not"}, "didnt": {"did", "not"}, "isnt": {"is", "not"}, "arent": {"are", "not"},
 	"havent": {"have", "not"}, "hasnt": {"has", "not"}, "wouldnt": {"would", "not"}, "couldnt": {"could", "not"}, "wasnt": {"was", "not"},
-	"im": {"i", "am"}, "ive": {"i", "have"}, "thats": {"that", "is"}, "til": {"until"}, "till": {"until"}, "untill": {"until"},
+	"im": {"i", "am"}, "ive": {"i", "have"}, "thats": {"that", "is"}, "til": {"until"}, "till": {"until"},
 	"w": {"with"}, "tho": {"though"}, "idk": {"do", "not", "know"}, "dunno": {"do", "not", "know"}, "vs": {"versus"}, "b4": {"before"},
 }
 
 var clitics = map[string]string{"t": "not", "m": "am", "ve": "have", "ll": "will", "d": "would", "re": "are", "s": "is"}
 
+var shorthand = strings.NewReplacer("’", "'", " w/o ", " without ")
+
 // tokens splits a sentence into words, and returns apart what it quotes.
 func tokens(text string) (words, quotations []string) {
-	text = strings.ReplaceAll(withoutCode(text, " "+codeWord+" "), "’", "'")
+	text = shorthand.Replace(withoutCode(text, " "+codeWord+" "))
 	for i := 0; i < len(text); {
 		c, size := utf8.DecodeRuneInString(text[i:])
 		rest := text[i+size:]
@@ -84,6 +86,8 @@ func tokens(text string) (words, quotations []string) {
 			words = appendWord(words, text[i:i+size])
 		case c == '—' || c == '–' || c == '|' || c == '-' && (strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "-")):
 			words = append(words, "—")
+		case c == '=':
+			words = append(words, ":")
 		case c == '§':
 			words = append(words, idWord)
 		case c == '≠':
@@ -128,6 +132,8 @@ func appendWord(words []string, typed string) []string {
 		return append(words, codeWord)
 	case strings.Contains(stem, "-") && !vocabulary[stem]:
 		return append(words, strings.Split(stem, "-")...)
+	case strings.Contains(stem, "_") && typed == strings.ToUpper(typed):
+		return append(words, strings.Split(stem, "_")...)
 	}
 	return append(words, stem)
 }

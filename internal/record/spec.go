@@ -38,8 +38,8 @@ func required(field Field, hint, labels string, choices ...string) FieldSpec {
 	return FieldSpec{Field: field, Required: true, Hint: hint, Choices: choices, labels: labels}
 }
 
-func optional(field Field, hint, labels string, choices ...string) FieldSpec {
-	return FieldSpec{Field: field, Hint: hint, Choices: choices, labels: labels}
+func optional(field Field, hint, labels string) FieldSpec {
+	return FieldSpec{Field: field, Hint: hint, labels: labels}
 }
 
 func offered(field Field, hint, labels string, choices ...string) FieldSpec {
