@@ -50,7 +50,8 @@ func qualified(remarks string) bool {
 	sentence, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(remarks), ". \n"), ". ")
 	words := wordsOf(sentence)
 	if strings.HasPrefix(remarks, ".") || strings.HasPrefix(remarks, "\n") {
-		words = words[:min(len(words), 2)]
+		// A new sentence may begin "After the call…", and take nothing back.
+		words = slices.DeleteFunc(words[:min(len(words), 2)], func(word string) bool { return word == "after" })
 	}
 	opening := words[:min(len(words), 4)]
 	return len(words) <= 2 && (strings.Contains(sentence, "?") || len(words) > 0 && negates(words[len(words)-1])) || len(words) == 2 && words[0] == "i" ||

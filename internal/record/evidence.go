@@ -55,8 +55,10 @@ func isCommit(word string) bool {
 var (
 	failures = set("fail, failed, fails, failing, failure, failures, red, broken")
 	// excuses mark a failure as past, intended or the thing under test.
-	excuses = set("previously, before, was, were, fixed, fixes, fix, expected, correctly, should, now, when, if, used, reproduced, reproduces, covers, added, adds")
-	results = set("test, tests, check, checks, build, ci, suite, run, job, lint, spec, specs, case, cases, e2e, still, is, are, it, result, verdict, pipeline, criterion")
+	excuses = set("previously, before, fixed, fixes, expected, correctly, should, when, if, used, reproduced, reproduces, covers, added, adds")
+	// laterExcuses do so from after it: "failed before the fix", "fails as it should".
+	laterExcuses = set("previously, before, fixed, as, without")
+	results      = set("test, tests, check, checks, build, ci, suite, run, job, lint, spec, specs, case, cases, e2e, still, is, are, were, it, result, verdict, pipeline, criterion")
 )
 
 // outcome reads whether evidence reports a failure, or else a success.
@@ -67,10 +69,11 @@ func outcome(evidence string) Verdict {
 		if strings.ContainsAny(clause, "❌✗✘") {
 			return Fail
 		}
-		excused := slices.ContainsFunc(words, func(word string) bool { return excuses[word] })
+		excused := false
 		for i, word := range words {
 			before := words[max(i-3, 0):i]
 			denied := slices.ContainsFunc(before, func(word string) bool { return negates(word) || word == "zero" || word == "none" || word == "nothing" })
+			excused = excused || excuses[word] || failures[word] && i+1 < len(words) && laterExcuses[words[i+1]]
 			switch {
 			case passWords[word] && denied && i > 0 && negates(words[i-1]):
 				return Fail

@@ -17,7 +17,7 @@ var classes = map[string]string{
 	"adverb": `literally explicitly expressly specifically plainly flatly also directly really actually now then just still already currently simply clearly basically effectively fully completely entirely quite even therefore yet exactly easily longer`,
 	"clashing": `conflict* contradict* contradiction contradictions contradictory violate* violation violations clash* breach* contravene* infringe*
 		incompatible incompatibility inconsistent inconsistency irreconcilable collide* collision mismatch discrepancy deviate* deviation diverge* divergence
-		noncompliant non-compliant non-compliance confict* conflct* contradits contradicton`,
+		noncompliant non-compliant non-compliance confict* conflct* contradits`,
 	"saying": `says say said states state stated reads specifies specify specified requires require required mandates mandate mandated demands demand
 		stipulates stipulate caps cap capped fixes fixed pins pinned limits limit limited restricts restricted promises promised guarantees guaranteed
 		commits committed insists expects asks asked calls called sets set locks locked lists listed names named chose picked keeps makes puts wants needs has had

@@ -148,7 +148,7 @@ func TestDecisionIsReadStrictly(t *testing.T) {
 	for said, want := range map[string]record.Decision{
 		"proceed": record.Proceed, "**Proceed.** The spec stands.": record.Proceed, "`update`": record.Update,
 		"Proceed as approved": record.Proceed, "proceed — no update needed": record.Proceed, "Re-approve": record.Reapprove,
-		"Cancel the task": record.Cancel, "\n- [ ] proceed\n- [x] cancel": record.Cancel,
+		"Update. After the call, the direction wins.": record.Update, "Cancel the task": record.Cancel, "\n- [ ] proceed\n- [x] cancel": record.Cancel,
 		"do not proceed": "", "don't cancel": "", "proceed or update": "", "proceed / update": "", "proceed?": "",
 		"probably proceed": "", "proceed if Ada agrees": "", "proceed, once CI is green": "", "proceed, update": "",
 		"Proceed. Actually, cancel.": "", "proceed with the new direction": "", "~~proceed~~": "", "yes": "",
@@ -197,6 +197,9 @@ func TestEvidence(t *testing.T) {
 		{"#9: no tests failed", true, ""},
 		{"#9 fixes the test that was failing", true, ""},
 		{"#9: a failed login shows the error", true, ""},
+		{"#9: 40 passed, 2 failed (expected 42)", true, record.Fail},
+		{"#9: the tests were failing when I ran them", true, record.Fail},
+		{"#9: the new test failed before the fix", true, ""},
 		{"#9\nFailed: 0", true, ""},
 		{"#9\nVerdict: fail", true, record.Fail},
 		{"#9\nVerdict: pass if you ignore the rest", true, record.Fail},
