@@ -78,6 +78,7 @@ Commands exit with 0 on success, 1 when a check finds problems, and 2 on an erro
 		&cobra.Group{ID: groupWork, Title: "Work on tasks:"},
 	)
 	root.AddCommand(
+		newDemo(),
 		newServe(),
 		newLint(),
 		newValidate(),

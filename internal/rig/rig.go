@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -30,6 +31,21 @@ type Rig struct {
 	Deliver func([]*sandbox.Delivery)
 	// Pick chooses which of n due jobs runs next. By default it is the first.
 	Pick func(n int) int
+
+	live atomic.Bool
+}
+
+// siteClock is the sandbox's clock: the fake one, until the rig goes live.
+type siteClock struct {
+	clockwork.Clock
+	live *atomic.Bool
+}
+
+func (c siteClock) Now() time.Time {
+	if c.live.Load() {
+		return time.Now()
+	}
+	return c.Clock.Now()
 }
 
 // New registers the App from app.yml. It installs nothing and starts nothing.
@@ -39,7 +55,7 @@ func New(start time.Time, opts sandbox.Options) (*Rig, error) {
 		return nil, err
 	}
 	r := &Rig{Clock: clockwork.NewFakeClockAt(start)}
-	opts.Clock = r.Clock
+	opts.Clock = siteClock{r.Clock, &r.live}
 	r.GitHub = sandbox.New(opts)
 	r.Register(m)
 	r.Deliver = func(deliveries []*sandbox.Delivery) {
@@ -105,6 +121,17 @@ func (r *Rig) Stop() error {
 		return nil
 	}
 	return stopped.Close()
+}
+
+// GoLive stops the server and puts the sandbox on real time, with its webhooks going to a server at
+// address. It returns the options with which to run that server. The fake clock must not be in the future.
+func (r *Rig) GoLive(address string) (server.Options, error) {
+	r.live.Store(true)
+	r.App.DeliverToURL(address + server.HookPath)
+	r.App.Release()
+	opts := r.Options
+	opts.Clock, opts.Settings.URL = nil, address
+	return opts, r.Stop()
 }
 
 // ErrRestless says that jobs keep waking each other while the clock stands still.

@@ -1,0 +1,51 @@
+package demo
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheStoryShowsEachStepInOrder(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, Play(t.Context(), &out))
+
+	rest := out.String()
+	for _, step := range []string{
+		"labels: state:proposed", "labels: state:in-progress", "refused the move to DONE", "may merge",
+		"Halted (H1)", "labels: halt:contradiction, state:in-progress", "is blocked", "gets a notification", "updates the digest",
+		"put `halt:contradiction` back", "clear to proceed", "may merge", "## Silence Audit", "labels: audit:silent",
+		"Handed to the CoS", "labels: state:verified", "labels: state:done (closed)",
+	} {
+		var found bool
+		_, rest, found = strings.Cut(rest, step)
+		require.True(t, found, "%q is missing, or out of order, in:\n%s", step, &out)
+	}
+}
+
+func TestTheMonthIsRuledAsItsActorsMeant(t *testing.T) {
+	today := time.Date(2027, time.March, 3, 15, 0, 0, 0, time.UTC)
+	c, err := found(today.Add(-month), "")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, c.close()) }()
+	c.playMonth(t.Context(), today)
+
+	carrying := map[string]int{}
+	for _, name := range []string{"acme/billing", "acme/app"} {
+		for _, issue := range c.GitHub.Repo(name).Issues() {
+			for _, label := range issue.Labels() {
+				carrying[label]++
+			}
+			for _, comment := range issue.CommentsBy(c.App.Login) {
+				assert.NotContains(t, comment.Body(), "refused", issue.Title())
+			}
+		}
+	}
+	assert.Equal(t, map[string]int{
+		"state:done": 20, "state:verified": 1, "state:in-progress": 8, "state:approved": 3, "state:proposed": 2,
+		"halt:contradiction": 2, "halt:blocker": 1, "needs:cos": 1, "needs:founder": 1, "audit:silent": 1, "goal": 1, "heed:digest": 2,
+	}, carrying)
+}
