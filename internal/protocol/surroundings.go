@@ -23,6 +23,8 @@ type Surroundings struct {
 	Graph map[Key][]Key
 	// Moves holds the new place of each watched issue that was transferred.
 	Moves map[Key]Key
+	// Hidden lists those of Repos that the one reader of a view may not see. Rulings leave it empty.
+	Hidden []RepoID
 }
 
 // Resolve finds the issue that someone referred to. It fails for a repository that Heed does not govern.
@@ -65,5 +67,5 @@ func (s Surroundings) RepoOf(id RepoID) (Repo, bool) {
 // MayQuote reports whether names and words from another repository may be shown in this one.
 func (s Surroundings) MayQuote(from RepoID) bool {
 	repo, known := s.RepoOf(from)
-	return known && (!repo.Private || s.Repo.Private)
+	return known && (!repo.Private || s.Repo.Private) && !slices.Contains(s.Hidden, from)
 }

@@ -63,7 +63,9 @@ func (c *call) graphQL() reply {
 	}
 	c.moment = c.g.lagging()
 	run := execution{variables: variables}
-	answer := obj{"data": run.value(node{"__typename": "Query", "repository": resolver(c.resolveRepo)}, operation.SelectionSet, nil)}
+	// An installation is a User here, with "[bot]" on its login.
+	viewer := resolver(func(map[string]any) any { return node{"__typename": "User", "login": c.auth.actor().login} })
+	answer := obj{"data": run.value(node{"__typename": "Query", "viewer": viewer, "repository": resolver(c.resolveRepo)}, operation.SelectionSet, nil)}
 	if run.errors != nil {
 		answer["errors"] = run.errors
 	}

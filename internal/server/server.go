@@ -12,6 +12,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
+	"heed/internal/access"
 	"heed/internal/github"
 	"heed/internal/intake"
 	"heed/internal/mark"
@@ -37,6 +38,8 @@ type Server struct {
 	http.Handler
 	Store *store.Store
 	App   *github.App
+	// Access says what a token's holder may read.
+	Access *access.Checker
 
 	opts     Options
 	intake   *intake.Intake
@@ -68,6 +71,11 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	s.Access = access.New(access.Options{
+		Store: s.Store, App: s.App, Clock: opts.Clock, Transport: opts.Transport,
+		URLs: github.URLs{Web: credentials.WebURL, V3: credentials.V3URL, V4: credentials.V4URL},
+	})
 
 	seal := mark.NewSeal([]byte(credentials.PrivateKey))
 	s.intake = &intake.Intake{

@@ -29,6 +29,7 @@ func (s *Store) openPostgres(url string) error {
 	s.reader = postgresPool(config, postgresReaders, "SET default_transaction_read_only = on")
 	// A replica whose machine vanishes mid-transaction must not keep its locks.
 	s.writer = postgresPool(config, postgresWriters, "SET idle_in_transaction_session_timeout = '20s'")
+	s.connection = config
 	s.admitted = make(chan struct{}, postgresAdmitted)
 	s.river = riverdatabasesql.New(s.writer)
 	return nil

@@ -113,6 +113,9 @@ func (tx *Tx) Deactivate(ctx context.Context, repo protocol.Repo) error {
 
 // SaveSettings stores settings that were just read.
 func (tx *Tx) SaveSettings(ctx context.Context, id protocol.RepoID, settings Settings) error {
+	if err := tx.announce(ctx, id); err != nil {
+		return err
+	}
 	return tx.do(ctx, `UPDATE repos SET settings = $2, stale = FALSE WHERE id = $1`, id, asJSON{settings})
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/rs/zerolog"
@@ -36,10 +37,12 @@ type Store struct {
 	writer   *sql.DB
 	river    riverdriver.Driver[*sql.Tx]
 	bells    bells
+	watchers watchers
 	drain    time.Duration
 
 	// PostgreSQL only.
-	admitted chan struct{}
+	admitted   chan struct{}
+	connection *pgx.ConnConfig
 
 	// SQLite only.
 	processLock *flock.Flock

@@ -82,6 +82,9 @@ func (q Queries) LiveTasks(ctx context.Context, repo protocol.RepoID) ([]protoco
 // SaveThread stores a thread. The repository must be locked.
 func (tx *Tx) SaveThread(ctx context.Context, t Thread) error {
 	task := t.Task
+	if err := tx.announce(ctx, task.Key.Repo); err != nil {
+		return err
+	}
 	var lastSwitch any
 	if task.Switch != nil {
 		lastSwitch = asJSON{task.Switch}

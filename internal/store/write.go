@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"heed/internal/protocol"
 )
 
 // Tx is a transaction. It is valid until the function that received it returns.
@@ -15,6 +17,8 @@ type Tx struct {
 	store *Store
 	sql   *sql.Tx
 	wakes []wake
+	// changed lists the repositories whose watchers are to hear of the commit.
+	changed []protocol.RepoID
 }
 
 // Write runs fn once, in a transaction that is on disk when Write returns nil
@@ -25,13 +29,19 @@ type Tx struct {
 // run side by side at READ COMMITTED: lock what must not change.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	var wakes []wake
+	var changed []protocol.RepoID
 	// Ring after a failure too: a dispatcher may have skipped rows locked here.
-	defer func() { s.bells.ringFor(wakes) }()
+	defer func() {
+		for _, repo := range changed {
+			s.watchers.ring(repo)
+		}
+		s.bells.ringFor(wakes)
+	}()
 	withWakes := func(tx *Tx) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		wakes = tx.wakes
+		wakes, changed = tx.wakes, tx.changed
 		return tx.saveWakes(ctx)
 	}
 	if s.postgres {
