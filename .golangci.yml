@@ -27,7 +27,7 @@ linters:
         protocol:
           files: ["**/internal/protocol/**", "!$test"]
           list-mode: lax
-          allow: [heed/internal/record, heed/internal/secret]
+          allow: [heed/internal/protocol, heed/internal/record, heed/internal/secret]
           deny:
             - {pkg: heed/, desc: "the rules depend on no edge"}
         config:

@@ -34,7 +34,7 @@ func (r *ruling) goalLabeled(added bool) {
 	}
 	switch {
 	case added == r.task.IsGoal:
-	case !r.task.IsTask() || r.by.Role.AtLeast(needs) && !(added && r.task.Reserves()):
+	case !r.task.IsTask() || r.by.Role.AtLeast(needs) && (!added || !r.task.Reserves()):
 		r.emit(GoalChanged{Goal: added})
 	default:
 		r.emit(LabelUndone{Label: LabelGoal, Added: added})
@@ -109,7 +109,7 @@ func (r *ruling) followGoal() {
 	goal, read := r.s.Peers[key]
 	said := func(i Item) bool { return i.Concern == GoalDropped && (i.End == nil || i.End.How != Lapsed) }
 	switch {
-	case !t.IsTask() || t.State.Finished() || t.Gone || !named || read && !(goal.IsGoal && goal.dropped()):
+	case !t.IsTask() || t.State.Finished() || t.Gone || !named || read && (!goal.IsGoal || !goal.dropped()):
 		r.drop(GoalDropped)
 	case read && !slices.ContainsFunc(t.Items, said):
 		r.about("item", len(t.Items))

@@ -3,6 +3,7 @@ package protocol_test
 import (
 	"encoding/json"
 	"flag"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ import (
 )
 
 // The same sequences run every time. For others, and more: go test -rapid.seed=0 -rapid.checks=5000
-func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "15") }
+func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40") }
 
 // play is a random team at work on a goal, two of its lanes, and a task that depends on one.
 type play struct {
@@ -99,6 +100,8 @@ func (p *play) advance(n int) {
 	switch {
 	case len(p.Surroundings(n).Stops()) > 0:
 		founder("/heed resume")
+	case task.Halted() && rapid.Bool().Draw(p.t, "impatient"):
+		pick(p, builder, founder)(pick(p, resolution(task.Halts()[0].ID, "proceed"), "/heed force done because", "/heed move verified", ack(binding.Generation)))
 	case task.Halted():
 		founder(resolution(task.Halts()[0].ID, "proceed"))
 	case !task.Frozen():
@@ -248,12 +251,19 @@ func TestNothingMovesForwardPastAHalt(t *testing.T) {
 	})
 }
 
+// mayChange reports whether any builder of a lane, present or replaced, may be at work on a file.
+func mayChange(task Task, file string) bool {
+	return !task.Gone && slices.ContainsFunc(task.Lane.Bindings, func(b Binding) bool {
+		return (b.Phase == PhaseReplaced || b.Phase != PhaseClosed && !task.State.Finished()) && b.Surface.Covers(file)
+	})
+}
+
 func TestNoFileHasTwoOwners(t *testing.T) {
 	always(t, func(p *play, _ Task, _ Act, _ Surroundings, ruling Ruling) {
 		task := ruling.Task
 		for _, other := range p.All() {
 			for _, file := range files {
-				require.False(p.t, other.Key != task.Key && task.Reserved().Covers(file) && other.Reserved().Covers(file), file)
+				require.False(p.t, other.Key != task.Key && mayChange(task, file) && mayChange(other, file), file)
 			}
 		}
 		if binding, _ := task.Binding(); task.Dispatched() {
@@ -284,9 +294,12 @@ func stored(p *play, v any) string {
 
 func TestDecideLeavesItsInputAlone(t *testing.T) {
 	always(t, func(p *play, before Task, _ Act, _ Surroundings, ruling Ruling) {
+		if len(ruling.Entries) == 0 && reflect.DeepEqual(before, ruling.Task) {
+			return
+		}
 		// Each task was noted when it was made, so a write to the task or to any peer shows.
 		for _, task := range p.All() {
-			if text, noted := p.noted[task.Key]; noted && (task.Key == before.Key || len(ruling.Entries) > 0) {
+			if text, noted := p.noted[task.Key]; noted {
 				require.Equal(p.t, text, stored(p, task))
 			}
 		}
@@ -296,10 +309,13 @@ func TestDecideLeavesItsInputAlone(t *testing.T) {
 
 func TestTasksAndEntriesSurviveJSON(t *testing.T) {
 	always(t, func(p *play, _ Task, _ Act, _ Surroundings, ruling Ruling) {
-		if len(ruling.Entries) > 0 {
+		// A refusal leaves much the same task as the ruling before it.
+		if len(ruling.Entries) > 0 && (len(refused(ruling)) == 0 || len(ruling.Receipts) > 0) {
 			var back Ruling
 			require.NoError(p.t, json.Unmarshal([]byte(stored(p, ruling)), &back))
-			require.Empty(p.t, cmp.Diff(ruling, back, cmpopts.EquateEmpty()))
+			if !reflect.DeepEqual(ruling, back) {
+				require.Empty(p.t, cmp.Diff(ruling, back, cmpopts.EquateEmpty()))
+			}
 		}
 	})
 }

@@ -36,10 +36,10 @@ func (s Surface) Outside(files []string) []string {
 func (s Surface) Overlap(other Surface) (string, bool) {
 	var ours [][]string
 	for _, glob := range s {
-		ours = append(ours, outlines(glob)...)
+		ours = append(ours, outlines(glob, keptOutlines/len(s))...)
 	}
 	for _, glob := range other {
-		for _, theirs := range outlines(glob) {
+		for _, theirs := range outlines(glob, keptOutlines/len(other)) {
 			if slices.ContainsFunc(ours, func(own []string) bool { return meet(own, theirs, "**", namesMeet) }) {
 				return glob, true
 			}
@@ -62,13 +62,14 @@ func widen(glob string) string {
 	return glob
 }
 
-// keptOutlines bounds the work that nested braces can ask for.
-const keptOutlines = 32
+// keptOutlines bounds the work that the braces of one surface can ask for.
+const keptOutlines = 200
 
 // outlines turns a glob into lists of path segments that hold only "*" and "?", and
 // between them match all that it does. From the first segment that is hard to
-// compare, they match everything. Case is dropped, as some file systems drop it.
-func outlines(glob string) [][]string {
+// compare, or that would make more than most lists, they match
+// everything. Case is dropped, as some file systems drop it.
+func outlines(glob string, most int) [][]string {
 	glob = strings.ToLower(widen(glob))
 	globs := []string{giveUpAt(glob, `[\`)}
 	if strings.ContainsAny(glob, `[\`) {
@@ -82,7 +83,7 @@ func outlines(glob string) [][]string {
 		switch {
 		case !strings.ContainsAny(globs[0], "{}"):
 			done = append(done, strings.Split(globs[0], "/"))
-		case open < 0 || len(done)+len(globs) > keptOutlines:
+		case open < 0 || len(done)+len(globs) > most:
 			return [][]string{strings.Split(giveUpAt(glob, `[\{}`), "/")}
 		default:
 			for choice := range strings.SplitSeq(head[open+1:], ",") {

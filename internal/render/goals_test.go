@@ -77,16 +77,17 @@ func (c *crew) check(pulls ...protocol.Pull) {
 	c.show("The check: "+title, summary)
 }
 
-func (c *crew) start(n int, builder, surface string) {
-	c.Say(n, "atlas", protocoltest.Dispatch(builder, surface, "edit code"))
-	c.Say(n, builder, protocoltest.Ack(1))
+// start gives the first lane to mason.
+func (c *crew) start(surface string) {
+	c.Say(2, "atlas", protocoltest.Dispatch("mason", surface, "edit code"))
+	c.Say(2, "mason", protocoltest.Ack(1))
 }
 
 func TestAGoalAndItsLanes(t *testing.T) {
 	c := newCrew(t, "The PDF endpoint", "The download button", "The manual", "An audit of the totals")
 	c.Approve(6, "The announcement", "Depends on: #2\n"+laneBody)
 	c.listen()
-	c.start(2, "mason", "`api/**`")
+	c.start("`api/**`")
 	c.Say(3, "atlas", protocoltest.Dispatch("rita", "`api/pdf/*.go`, the web app", "deploy"))
 	c.Say(5, "atlas", protocoltest.Dispatch("tess", "read-only", "none"))
 	c.Say(2, "atlas", protocoltest.Dispatch("uma", "`api/pdf/**`", "edit code"))
@@ -112,7 +113,7 @@ func TestAGoalAndItsLanes(t *testing.T) {
 
 func TestChecks(t *testing.T) {
 	c := newCrew(t, "The PDF endpoint", "The download button")
-	c.start(2, "mason", "api/**")
+	c.start("api/**")
 	pull := func(n, task int, files ...string) protocol.Pull {
 		return protocol.Pull{Key: protocoltest.Key(n), Author: protocol.Account{Login: "mason"}, Links: []protocol.Key{protocoltest.Key(task)}, Files: files}
 	}
@@ -129,7 +130,7 @@ func TestChecks(t *testing.T) {
 
 func TestAPrivateTaskBlocksWithoutBeingQuoted(t *testing.T) {
 	c := newCrew(t, "Project Falcon")
-	c.start(2, "mason", "falcon/**")
+	c.start("falcon/**")
 	c.Say(2, "mason", blocker)
 	s := c.Everything()
 	s.Repo.Private = true
@@ -142,7 +143,7 @@ func TestAPrivateTaskBlocksWithoutBeingQuoted(t *testing.T) {
 
 func TestAFrontierOfAHundredLanesShowsThemAll(t *testing.T) {
 	c := newCrew(t, "Move the invoice export of the billing service | to the new queue")
-	c.start(2, "mason", "services/billing/export/**")
+	c.start("services/billing/export/**")
 	for n := 3; n <= 101; n++ {
 		lane := c.Task(2)
 		lane.Key.Number = n
@@ -181,4 +182,21 @@ func TestPastingWhatTheCardSaysFinishesALane(t *testing.T) {
 	}
 	assert.Equal(t, protocol.Done, c.Task(2).State)
 	assert.Equal(t, "rita", c.Task(2).Builder.Login)
+}
+
+func TestUsersTextStaysTextInLanes(t *testing.T) {
+	const words = "@stranger #12 | <img src=x> **Ack:** [x](https://example.com) \\| `"
+	c := &crew{Repo: protocoltest.New(), t: t}
+	c.Approve(1, words, "## Authority\n- edit code\n- "+words+"\n\n## Gates\n- "+words, "goal")
+	c.Approve(2, words, laneBody)
+	c.Approve(3, words, laneBody)
+	c.listen()
+	c.Say(2, "atlas", strings.Replace(protocoltest.Dispatch("mason", "`@stranger/a|b/#12/**`", "none"), "The criteria hold.", words, 1))
+	require.True(t, c.Task(2).Dispatched())
+	c.Say(3, "atlas", protocoltest.Dispatch("stranger", "`@stranger/**`, "+words, words+" now"))
+	c.Say(1, "atlas", "/heed move done")
+	c.Say(3, "sam", "## Decision Request\n**Question:** "+words+"\n**Recommendation:** "+words)
+	c.card(1)
+	c.card(2)
+	c.digest()
 }

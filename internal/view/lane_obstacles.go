@@ -16,10 +16,10 @@ var laneObstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Actio
 	protocol.NoTaskLinked: func(scene, obstacle) (Text, Action) {
 		return say("It is linked to no task, and `require_task` is set."), author("add `Task: #N` or `Closes #N` to its description")
 	},
-	protocol.OutsideSurface: func(s scene, o obstacle) (Text, Action) {
+	protocol.OutsideSurface: func(_ scene, o obstacle) (Text, Action) {
 		return outside(o, "the lane's surface"), author("leave those files alone, or ask the CoS for a new Dispatch with a wider Surface")
 	},
-	protocol.OutsidePaths: func(s scene, o obstacle) (Text, Action) {
+	protocol.OutsidePaths: func(_ scene, o obstacle) (Text, Action) {
 		return outside(o, "the agent's paths"), author("leave those files alone, or ask the CoS to widen `paths` in `heed.yml`")
 	},
 	protocol.TooManyFiles: func(scene, obstacle) (Text, Action) {
@@ -123,10 +123,10 @@ var laneObstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Actio
 	protocol.NoGates: func(s scene, _ obstacle) (Text, Action) {
 		return say("The charter lists no gates."), s.ask(cos, "", say("edit the issue to list under `## Gates` what must be shown before the goal is done"))
 	},
-	protocol.GateUnproven: func(s scene, o obstacle) (Text, Action) {
+	protocol.GateUnproven: func(_ scene, o obstacle) (Text, Action) {
 		return say("Gate {}, {}, has no evidence.", o.Count, quote(o.Detail)), proveGate("post evidence that names the gate, on the goal or on a lane")
 	},
-	protocol.GateFailed: func(s scene, o obstacle) (Text, Action) {
+	protocol.GateFailed: func(_ scene, o obstacle) (Text, Action) {
 		return say("The latest evidence for gate {}, {}, reports a failure.", o.Count, quote(o.Detail)), proveGate("fix what failed, then post new evidence that names the gate")
 	},
 	protocol.WhichGate: func(s scene, o obstacle) (Text, Action) {
