@@ -185,7 +185,7 @@ func TestPastingWhatTheCardSaysFinishesALane(t *testing.T) {
 }
 
 func TestUsersTextStaysTextInLanes(t *testing.T) {
-	const words = "@stranger #12 | <img src=x> **Ack:** [x](https://example.com) \\| `"
+	const words = "@stranger #12 | <img src=x> **Ack:** [x](https://example.com) \\| `a|b`"
 	c := &crew{Repo: protocoltest.New(), t: t}
 	c.Approve(1, words, "## Authority\n- edit code\n- "+words+"\n\n## Gates\n- "+words, "goal")
 	c.Approve(2, words, laneBody)
