@@ -25,8 +25,9 @@ func scanLogged(rows *sql.Rows) (l Logged, err error) {
 // Append journals an entry, and queues it for the channels that are to hear of it. The repository must be locked.
 func (tx *Tx) Append(ctx context.Context, key protocol.Key, entry protocol.Entry, channels []string) error {
 	var id int64
-	err := tx.row(ctx, `INSERT INTO journal (repo, number, at, name, entry) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
-		key.Repo, key.Number, entry.Source.At.Unix(), entry.Name(), asJSON{entry}).Scan(&id)
+	tally := entry.Tally()
+	err := tx.row(ctx, `INSERT INTO journal (repo, number, at, name, measure, about, took, entry) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+		key.Repo, key.Number, entry.Source.At.Unix(), entry.Name(), tally.Measure, tally.About, int64(tally.Took.Seconds()), asJSON{entry}).Scan(&id)
 	if err != nil {
 		return err
 	}

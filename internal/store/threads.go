@@ -89,6 +89,9 @@ func (tx *Tx) SaveThread(ctx context.Context, t Thread) error {
 	if task.Switch != nil {
 		lastSwitch = asJSON{task.Switch}
 	}
+	if err := tx.list(ctx, task); err != nil {
+		return err
+	}
 	return tx.do(ctx, `
 		INSERT INTO threads (repo, number, state, live, reserves, audited, switch, face, reading, task)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
@@ -152,7 +155,7 @@ func (tx *Tx) ForgetUnwritten(ctx context.Context, repo protocol.RepoID) error {
 }
 
 func (tx *Tx) forget(ctx context.Context, key protocol.Key) error {
-	for _, table := range []string{"threads", "journal", "links", "comments", "remarks"} {
+	for _, table := range []string{"threads", "listings", "journal", "links", "comments", "remarks"} {
 		if err := tx.do(ctx, `DELETE FROM `+table+` WHERE repo = $1 AND number = $2`, key.Repo, key.Number); err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"heed/internal/protocol"
@@ -77,8 +76,7 @@ func (in DigestInput) week() Week {
 		say("{}{}.", count(week.Directions, "direction"), when(week.Directions > 0, " ({} per task), with {}", fmt.Sprintf("%.2f", week.DirectionsPerTask), count(week.Contradictions, "contradiction"))),
 	}
 	if week.HaltsEnded = len(waits); len(waits) > 0 {
-		slices.Sort(waits)
-		median := (waits[(len(waits)-1)/2] + waits[len(waits)/2]) / 2
+		median := median(waits)
 		week.MedianResolveSeconds = int(median.Seconds())
 		week.Lines = append(week.Lines, say("{} ended, in a median of {}.", count(len(waits), "halt"), length(median)))
 	}

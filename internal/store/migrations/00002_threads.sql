@@ -68,14 +68,40 @@ CREATE INDEX threads_live ON threads (repo, number) WHERE live;
 CREATE INDEX threads_reserving ON threads (repo, number) WHERE reserves;
 CREATE INDEX threads_switching ON threads (repo) WHERE switch IS NOT NULL;
 
-CREATE TABLE journal (
-    id     {{id}},
-    repo   BIGINT NOT NULL,
-    number BIGINT NOT NULL,
-    at     BIGINT NOT NULL,
-    name   TEXT NOT NULL,
-    entry  TEXT NOT NULL
+-- What lists show of each task, so that they decode none. A wait is the time it began, or 0.
+CREATE TABLE listings (
+    repo     BIGINT NOT NULL,
+    number   BIGINT NOT NULL,
+    state    TEXT NOT NULL,
+    since    BIGINT NOT NULL,
+    title    TEXT NOT NULL,
+    builder  TEXT NOT NULL,
+    priority TEXT NOT NULL,
+    goal     BOOLEAN NOT NULL,
+    halted   BIGINT NOT NULL,
+    held     BIGINT NOT NULL,
+    asked    BIGINT NOT NULL,
+    directed BIGINT NOT NULL,
+    silent   BIGINT NOT NULL,
+    rank     BIGINT NOT NULL,
+    PRIMARY KEY (repo, number)
 );
+CREATE INDEX listings_ranked ON listings (repo, state, rank, since, builder);
+CREATE INDEX listings_goals ON listings (repo) WHERE goal;
+CREATE INDEX listings_waiting ON listings (repo) WHERE halted + held + asked + directed + silent > 0;
+
+CREATE TABLE journal (
+    id      {{id}},
+    repo    BIGINT NOT NULL,
+    number  BIGINT NOT NULL,
+    at      BIGINT NOT NULL,
+    name    TEXT NOT NULL,
+    measure TEXT NOT NULL,                       -- with about and took, what the charts count
+    about   TEXT NOT NULL,
+    took    BIGINT NOT NULL,
+    entry   TEXT NOT NULL
+);
+CREATE INDEX journal_measured ON journal (repo, at, measure, about, took) WHERE measure <> '';
 CREATE INDEX journal_of ON journal (repo, number, id);
 CREATE INDEX journal_named ON journal (repo, name, at);
 
@@ -132,4 +158,10 @@ CREATE TABLE notices (
     channel TEXT NOT NULL,
     journal BIGINT NOT NULL,
     PRIMARY KEY (channel, journal)
+);
+
+-- Sign-ins and sessions that are over, until they would have expired anyway.
+CREATE TABLE tickets (
+    id      TEXT PRIMARY KEY,
+    expires BIGINT NOT NULL
 );
