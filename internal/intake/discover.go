@@ -24,7 +24,7 @@ func (in *Intake) discover(ctx context.Context, job store.Job) error {
 		return err
 	}
 	now := in.Clock.Now()
-	next := now.Add(in.Interval)
+	next := now.Add(in.Interval(ctx))
 	return in.Store.Write(ctx, func(tx *store.Tx) error {
 		lost, err := tx.Installations(ctx)
 		errs := []error{err, tx.Prune(ctx, now.Add(-keptUnread)), tx.WakeAt(ctx, job, next)}

@@ -21,8 +21,8 @@ type Intake struct {
 	App   *github.App
 	Clock clockwork.Clock
 	Log   zerolog.Logger
-	// Interval is the time between polls.
-	Interval time.Duration
+	// Interval is the time between polls. It may call GitHub.
+	Interval func(context.Context) time.Duration
 	// Redeliver says that this server takes webhooks, so that failed ones are worth asking for again.
 	Redeliver bool
 }

@@ -37,7 +37,7 @@ func (in *Intake) poll(ctx context.Context, subject store.Subject) error {
 	}
 	next := in.Clock.Now()
 	if !more {
-		next = next.Add(in.Interval)
+		next = next.Add(in.Interval(ctx))
 	}
 	err := in.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := keep(ctx, tx, repo, seen); err != nil {

@@ -31,7 +31,11 @@ type GitHub interface {
 	CreateIssue(ctx context.Context, repo protocol.Repo, title, body string, labels []string) (protocol.Issue, error)
 	EditIssue(ctx context.Context, repo protocol.Repo, number int, body string) error
 	CreateCheck(ctx context.Context, repo protocol.Repo, check github.Check) error
+	Reads
+}
 
+// Reads is the part of [GitHub] that changes nothing.
+type Reads interface {
 	PostsSince(ctx context.Context, repo protocol.Repo, number int, since time.Time) ([]protocol.Post, error)
 	IssuesWith(ctx context.Context, repo protocol.Repo, label, state string) ([]protocol.Issue, error)
 	Managers(ctx context.Context, repo protocol.Repo) ([]string, error)

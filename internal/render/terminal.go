@@ -124,3 +124,13 @@ func DigestText(d view.Digest) string {
 	}
 	return s.String()
 }
+
+// Quoting is a line for a terminal, with a text set off below it.
+func Quoting(line, text string) string {
+	var s screen
+	s.line(0, "%s", line)
+	if text = strings.TrimSpace(text); text != "" {
+		s.block(4, text+"\n\n")
+	}
+	return s.String()
+}

@@ -75,7 +75,7 @@ func (r *Rig) Register(m sandbox.Manifest) {
 		r.ServeHTTP(w, request)
 	}))
 	r.Options.Clock, r.Options.Transport = r.Clock, r.GitHub
-	r.Options.Settings.SyncInterval = time.Minute
+	r.Options.Settings.SyncInterval, r.Options.Settings.SyncIntervalGiven = time.Minute, true
 	r.Options.Settings.Credentials = Credentials(r.GitHub, r.App)
 }
 
@@ -91,7 +91,7 @@ func Credentials(site *sandbox.GitHub, app *sandbox.App) server.Credentials {
 // Poll turns the webhook off, as on a laptop. Call it before Start.
 func (r *Rig) Poll() {
 	r.App.Mute()
-	r.Options.Settings.Credentials.WebhookSecret = ""
+	r.Options.Settings.Credentials.WebhookSecret, r.Options.Settings.SyncIntervalGiven = "", false
 }
 
 // ServeHTTP is the server's handler, or a proxy's answer while the server is down.

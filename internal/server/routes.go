@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"heed/internal/github"
+	"heed/internal/manifest"
 )
 
 const (
 	// HookPath is where GitHub delivers webhooks.
-	HookPath = "/api/github/hook"
+	HookPath = manifest.HookPath
 	// largestPayload is the most that GitHub ever sends.
 	largestPayload = 25 << 20
 )

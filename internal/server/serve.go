@@ -7,11 +7,16 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
+	"heed/internal/dryrun"
 	"heed/internal/github"
+	"heed/internal/notify"
+	"heed/internal/setup"
 )
 
 // Logger writes log lines as the operator asked.
@@ -23,27 +28,62 @@ func (s Settings) Logger(out io.Writer) zerolog.Logger {
 }
 
 // Serve runs the App on a listener until ctx ends, and then lets what is under way finish.
-func Serve(ctx context.Context, listener net.Listener, opts Options) (err error) {
-	s, err := New(ctx, opts)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := s.checkCredentials(ctx); err != nil {
-		return err
-	}
-	opts.Log.Info().Str("url", opts.Settings.URL).Stringer("poll_every", s.interval()).
-		Bool("webhook", opts.Settings.Credentials.WebhookSecret != "").Msg("serving")
-
+// Without an App it offers set-up first.
+func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 	ctx, stop := context.WithCancel(ctx)
-	worked := make(chan error, 1)
-	go func() {
-		defer stop()
-		worked <- s.Work(ctx)
-	}()
-	err = listen(ctx, listener, s)
+	defer stop()
+	// The handler changes when set-up ends. Until the first is there, callers wait in the listener's queue.
+	var current atomic.Pointer[http.ServeMux]
+	var listening errgroup.Group
+	answer := func(mux *http.ServeMux) {
+		if current.Swap(mux) == nil {
+			listening.Go(func() error {
+				defer stop()
+				return listen(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))
+			})
+		}
+	}
+
+	s, err := start(ctx, opts, answer)
+	if s == nil {
+		stop()
+		return errors.Join(err, listening.Wait())
+	}
+	mux, closed := http.NewServeMux(), setup.Closed()
+	mux.Handle("/", s)
+	mux.Handle(setup.Path, closed)
+	mux.Handle(setup.Path+"/", closed)
+	answer(mux)
+
+	opts.Log.Info().Str("url", opts.Settings.URL).Msg("serving")
+	err = s.Work(ctx)
 	stop()
-	return errors.Join(err, <-worked)
+	return errors.Join(err, listening.Wait(), s.Close())
+}
+
+// start returns no server and no error if ctx ends during set-up.
+func start(ctx context.Context, opts Options, answer func(*http.ServeMux)) (s *Server, err error) {
+	if !opts.Settings.Credentials.Present() {
+		if opts.Settings.Credentials, err = setUp(ctx, opts, answer); !opts.Settings.Credentials.Present() {
+			return nil, err
+		}
+		return New(ctx, opts)
+	}
+	if s, err = New(ctx, opts); err != nil {
+		return nil, err
+	}
+	if err := s.checkCredentials(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// DryRun returns the options for a server that prints its writes to out, notifies
+// nobody, and keeps its database in dir, which the caller removes.
+func (o Options) DryRun(out io.Writer, dir string) Options {
+	o.Writes = dryrun.New(out).Writes
+	o.Settings.DataDir, o.Settings.DatabaseURL, o.Settings.Notify = dir, "", notify.Settings{}
+	return o
 }
 
 // checkCredentials stops the start for a wrong key or address, and lets it go on if GitHub is only down.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"time"
@@ -31,6 +32,8 @@ type Options struct {
 	Transport http.RoundTripper
 	// Writes, if set, stands between the publisher and each installation's client.
 	Writes func(publish.GitHub) publish.GitHub
+	// Console is where [Serve] prints the set-up link, which is no line for a log.
+	Console io.Writer
 }
 
 // Server is Heed with an App's credentials. It is an [http.Handler].
@@ -45,6 +48,7 @@ type Server struct {
 	intake   *intake.Intake
 	handlers map[store.JobKind]store.Handler
 	metrics  *metrics
+	tempo    tempo
 }
 
 // New opens the database and makes no call to GitHub. Close the server when done with it.
@@ -80,7 +84,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	seal := mark.NewSeal([]byte(credentials.PrivateKey))
 	s.intake = &intake.Intake{
 		Store: s.Store, App: s.App, Clock: opts.Clock, Log: opts.Log,
-		Interval: s.interval(), Redeliver: credentials.WebhookSecret != "" && opts.Writes == nil,
+		Interval: s.interval, Redeliver: credentials.WebhookSecret != "" && opts.Writes == nil,
 	}
 	publisher := &publish.Publisher{
 		Store: s.Store, Client: s.writer, Self: s.login, Seal: seal, Channels: channels,
@@ -165,14 +169,4 @@ func (s *Server) pace(ctx context.Context, installation int64, urgent bool) erro
 		return err
 	}
 	return &github.Wait{Until: until}
-}
-
-// pollAlone is the time between polls where they are the only way to hear of anything.
-const pollAlone = 10 * time.Second
-
-func (s *Server) interval() time.Duration {
-	if !s.opts.Settings.SyncIntervalGiven && s.opts.Settings.Credentials.WebhookSecret == "" {
-		return pollAlone
-	}
-	return s.opts.Settings.SyncInterval
 }
