@@ -168,7 +168,7 @@ func definingText(title, body string, lines []line) string {
 		}
 		if words := strings.Fields(text); len(words) > 0 && (len(notes) == 0 || at < notes[0][0] || relatesLine(text)) {
 			text := strings.Join(words, " ")
-			if box := strings.Index(strings.ToLower(text[:min(len(text), 12)]), " [x]"); box > 0 && strings.Trim(text[:box], "-*+>.) 0123456789") == "" {
+			if box := strings.Index(strings.ReplaceAll(text[:min(len(text), 12)], "X", "x"), " [x]"); box > 0 && strings.Trim(text[:box], "-*+>.) 0123456789") == "" {
 				text = text[:box] + " [ ]" + text[box+len(" [x]"):]
 			}
 			kept = append(kept, text)

@@ -80,7 +80,7 @@ func FuzzParse(f *testing.F) {
 	for _, s := range append(samples(f, "shapes.jsonl"), samples(f, "directions.jsonl")[:40]...) {
 		f.Add(s.Body)
 	}
-	for _, seed := range []string{form, chatter, "From: ada", "- [x] Risk: a", "a direction\nImpact\n\nSummary", "| From | a |", "/heed halt", "## Resolution\nDecision: proceed\nResolves: H1", "## Dispatch\n**Surface:** a/**"} {
+	for _, seed := range []string{form, chatter, "From: ada", "- [x] Risk: a", "a direction\nImpact\n\nSummary", "| From | a |", "\xff\xff [x]", "/heed halt", "## Resolution\nDecision: proceed\nResolves: H1", "## Dispatch\n**Surface:** a/**"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
