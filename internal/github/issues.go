@@ -28,6 +28,7 @@ const (
 	Renamed        Kind = "renamed"
 	Transferred    Kind = "transferred"
 	Referenced     Kind = "referenced"
+	Related        Kind = "related" // its dependencies, its parent or its sub-issues changed
 	Other          Kind = "other"
 )
 

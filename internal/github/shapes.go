@@ -142,6 +142,8 @@ func (e eventJSON) domain() Event {
 		event.NotPlanned = notPlanned(e.StateReason)
 	case Renamed:
 		event.RenamedFrom, event.RenamedTo = e.Rename.From, e.Rename.To
+	case "blocked_by_added", "blocked_by_removed", "parent_issue_added", "parent_issue_removed", "sub_issue_added", "sub_issue_removed":
+		event.Kind = Related
 	case Reopened, Transferred, Referenced, CommentDeleted:
 	default:
 		event.Kind = Other
