@@ -64,6 +64,10 @@ func (a Adoption) rule(r *ruling) {
 	if a.Recovered && slices.Contains(labels, LabelStop) {
 		r.flip(func(o Outcome) { r.emit(o) }, Switch{Stop: true, Source: r.source})
 	}
+	// A halt's label goes on ahead of the state's.
+	if state == "" && a.Recovered && slices.ContainsFunc(labels, func(l Label) bool { _, halt := l.Halt(); return halt }) {
+		state = Proposed
+	}
 	if state == "" {
 		return
 	}
@@ -126,7 +130,7 @@ func (a Evident) rule(r *ruling) {
 	kind, halt := label.Halt()
 	// Heed writes labels a little after it rules, so a halt that has just ended explains its label too.
 	explains := func(i Item) bool {
-		return i.Kind == kind && (i.End == nil || i.End.Source.At.After(a.At.Add(-time.Minute)))
+		return i.Kind == kind && (i.End == nil || latest(i.End.Source.At, i.End.Ruled).After(a.At.Add(-time.Minute)))
 	}
 	if halt && r.task.IsTask() && !slices.ContainsFunc(r.task.Items, explains) {
 		r.source = Source{At: a.At}

@@ -65,6 +65,9 @@ func (c Comment) id() string {
 	return fmt.Sprintf("c%d", c.ID)
 }
 
+// ReceiptKey is the key of the comment's receipt. Those for its edits add a hyphen and more.
+func (c Comment) ReceiptKey() string { return c.id() }
+
 // Source is when this version was written.
 func (c Comment) Source() Source {
 	source := Source{At: c.Posted, Comment: c.ID}
@@ -127,7 +130,7 @@ func (c Comment) rule(r *ruling) {
 
 	read.raiseItems()
 	stale := known && r.source.At.Before(earlier.At)
-	if stale || c.Early && !read.onlyRaises() {
+	if stale || c.Early && (!read.onlyRaises() || read.premature()) {
 		return
 	}
 	if !read.again {
@@ -143,6 +146,11 @@ func (c Comment) rule(r *ruling) {
 func (r *reading) onlyRaises() bool {
 	return !slices.ContainsFunc(r.Body.Records, func(rec record.Record) bool { return itemKindOf(rec) == "" }) &&
 		!slices.ContainsFunc(r.Body.Commands, func(cmd record.Command) bool { return !commands[cmd.Verb].halts })
+}
+
+// premature reports whether a record counts for nothing now, and might once the acts before it are ruled on.
+func (r *reading) premature() bool {
+	return slices.ContainsFunc(r.Body.Records, func(rec record.Record) bool { return !r.task.IsTask() || !r.mayPost(rec) })
 }
 
 // act rules on the records and commands in the order written.

@@ -153,6 +153,8 @@ type Settlement struct {
 	Finding   record.Finding  `json:"finding,omitempty"`
 	Rationale string          `json:"rationale,omitempty"`
 	Override  bool            `json:"override,omitempty"`
+	// Ruled is when Heed heard of it, which may be long after.
+	Ruled time.Time `json:"ruled,omitzero"`
 }
 
 // IsOpen reports whether the item still waits for someone.
@@ -287,6 +289,7 @@ func (r *ruling) drop(concerns ...Concern) {
 
 func (r *ruling) settle(item Item, end Settlement) {
 	end.Source, end.By, end.Rationale = r.source, r.by, clip(end.Rationale, keptLine*2)
+	end.Ruled = r.now
 	r.emit(Settled{Item: item.ID, Kind: item.Kind, End: end, Raised: item.Source.At})
 }
 

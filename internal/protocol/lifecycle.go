@@ -45,7 +45,8 @@ func (e Moved) apply(t *Task, entry Entry) {
 		if e.From == Cancelled && item.End != nil && item.End.Decision == record.Cancel {
 			item.End = nil
 		}
-		item.Shelved = e.To == Cancelled && item.End == nil
+		// A halt that overtook the move was raised on the cancelled task.
+		item.Shelved = e.To == Cancelled && item.End == nil && (item.PeerItem != "" || !item.Source.At.After(entry.Source.At) || !item.Kind.Halts())
 	}
 	t.Clock.Owes = Actor{}
 	t.noteBuilt(t.Builder)

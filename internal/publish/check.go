@@ -1,8 +1,10 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"heed/internal/github"
 	"heed/internal/mark"
@@ -44,6 +46,11 @@ func (p *Publisher) check(ctx context.Context, subject store.Subject) error {
 	unlisted := slices.ContainsFunc(stored, func(pull store.Pull) bool { return pull.FilesOf != pull.SHA && protocol.NeedsFiles(pull.Pull, around) })
 	if result.Passed && (unlisted || repo.Unreadable) {
 		return nil
+	}
+	if result.Passed {
+		if rebuilding, err := q.Rebuilding(ctx, repo, protocol.Key{}); rebuilding || err != nil {
+			return cmp.Or(err, store.WaitUntil(p.Clock.Now().Add(time.Second)))
+		}
 	}
 	if until := stored[0].Read.Add(store.Patience); unread && written == "" && p.Clock.Now().Before(until) {
 		return store.WaitUntil(until)

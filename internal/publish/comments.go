@@ -92,14 +92,16 @@ func (w *writer) write(ctx context.Context, c store.Comment, text string, state 
 		err = github.ErrRefused
 	default:
 		c.ID, err = w.post(ctx, c, body)
+		c.Posted = w.Clock.Now()
 	}
 
 	switch {
 	case c.ID != 0 && absent(err):
 		// A deleted card is posted again. Someone who deletes a receipt has read it.
 		err := w.change(ctx, c, func(stored *store.Comment) {
-			stored.Lose()
-			stored.Pending = false
+			if stored.Pending = false; stored.ID != 0 {
+				stored.Lose()
+			}
 		})
 		return errors.Join(err, store.WaitUntil(began))
 	case errors.Is(err, github.ErrRefused):
@@ -109,9 +111,15 @@ func (w *writer) write(ctx context.Context, c store.Comment, text string, state 
 		return err
 	}
 	return w.change(ctx, c, func(stored *store.Comment) {
-		stored.ID, stored.Attempted, stored.Refused = c.ID, time.Time{}, ""
-		stored.Pending = stored.Version != c.Version
+		if stored.Lost == c.ID {
+			return // It was deleted during the write.
+		}
+		stored.ID, stored.Posted, stored.Attempted, stored.Refused = c.ID, c.Posted, time.Time{}, ""
 		stored.Visible, stored.Updated, stored.Body = mark.Sum(text), began.Truncate(time.Second), c.Body
+		outdated := stored.Version != c.Version
+		if stored.Pending = outdated && c.Key != store.CardKey; outdated {
+			stored.Visible = ""
+		}
 		if body != "" {
 			stored.Body = mark.Sum(body)
 		}

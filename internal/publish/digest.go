@@ -74,11 +74,12 @@ func (p *Publisher) writeDigest(ctx context.Context, repo store.Repo, digest *st
 		}
 	}
 	if digest.Number != 0 {
-		err := client.EditIssue(ctx, repo.Repo, digest.Number, body)
-		if github.Doubtful(err) {
-			digest.Written = ""
-			return errors.Join(err, save())
+		// If the edit's fate is unknown, the issue may show either text.
+		digest.Written = ""
+		if err := save(); err != nil {
+			return err
 		}
+		err := client.EditIssue(ctx, repo.Repo, digest.Number, body)
 		if _, moved := errors.AsType[*github.Moved](err); !moved && !absent(err) {
 			return err
 		}

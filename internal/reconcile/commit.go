@@ -91,8 +91,12 @@ func (s *session) begin(ctx context.Context) error {
 	if known != s.known || !repo.Since.Equal(s.repo.Since) || !repo.SamePolicy(s.repo.Settings) {
 		return errOvertaken
 	}
-	// Reading the settings wakes the thread again.
-	s.plan.haltsOnly = s.plan.haltsOnly || (repo.Stale || repo.Unreadable) && (s.plan.reading != nil || len(s.plan.acts) > 0)
+	if !s.plan.haltsOnly && (repo.Stale || repo.Unreadable) && (s.plan.reading != nil || len(s.plan.acts) > 0) {
+		// Reading the settings wakes the thread sooner, if it has observations or the settings have changed.
+		if s.plan.haltsOnly = true; repo.Stale {
+			s.plan.retry = s.now.Add(store.Patience)
+		}
+	}
 	s.before, s.thread = thread.Task, thread
 	if o := s.plan.origin; o != nil {
 		s.thread = store.Thread{Task: o.task, Reading: store.Reading{Quiet: o.quiet}, Face: s.plan.face}
@@ -165,11 +169,15 @@ func (s *session) look(ctx context.Context, act protocol.Act) (err error) {
 	}
 	permits := isComment && !comment.Plain()
 	switch act.(type) {
-	case protocol.Labeled, protocol.Close:
+	case protocol.Labeled, protocol.Close, protocol.Evident:
 		permits = true
 	}
 	if !permits || s.plan.haltsOnly {
 		return nil
+	}
+	if s.plan.haltsOnly, err = s.tx.Rebuilding(ctx, s.repo, s.key); s.plan.haltsOnly || err != nil {
+		s.plan.retry = lookAgain(s.now, s.repo.Rebuilt)
+		return err
 	}
 	s.plan.haltsOnly, err = s.readFirst(ctx, s.surroundings, s.thread.Task.Needs(s.surroundings))
 	return err
@@ -193,6 +201,12 @@ func (s *session) rule(ctx context.Context, step step) error {
 		if err := s.journal(ctx, entry); err != nil {
 			return err
 		}
+		if turnsOnPeers(entry) {
+			// Ruled on again after a lost database, the act might pass: the checkpoint must say that it had its answer.
+			if err := s.tx.ChangeComment(ctx, s.key, store.CardKey, func(card *store.Comment) bool { card.Spoil(); return true }); err != nil {
+				return err
+			}
+		}
 		if relayed, ok := entry.Outcome.(protocol.Relayed); ok && relayed.Applies {
 			if err := s.relay(ctx, step.from, relayed.To, protocol.Relay{Record: relayed.Record}); err != nil {
 				return err
@@ -205,6 +219,18 @@ func (s *session) rule(ctx context.Context, step step) error {
 		}
 	}
 	return nil
+}
+
+// turnsOnPeers reports whether an entry refuses something because of another issue.
+func turnsOnPeers(entry protocol.Entry) bool {
+	var obstacles []protocol.Obstacle
+	switch outcome := entry.Outcome.(type) {
+	case protocol.Refused:
+		obstacles = outcome.Obstacles
+	case protocol.CloseOverturned:
+		obstacles = outcome.Obstacles
+	}
+	return slices.ContainsFunc(obstacles, func(o protocol.Obstacle) bool { return o.Peer != protocol.Key{} || o.Kind == protocol.NotStopped })
 }
 
 // end stores the thread, wakes what follows, and reports whether the task's deadline has come.

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"heed/internal/github"
@@ -47,7 +48,7 @@ func (p *pass) origin(ctx context.Context, issue protocol.Issue, t timeline) (*o
 	var err error
 	switch {
 	case !o.quiet.IsZero():
-		adoption, err = p.adoption(ctx, issue, t, o.quiet)
+		adoption, err = p.adoption(ctx, issue, t, p.answeredThrough(t, o.quiet))
 		adoption.Recovered = true
 	case issue.Created.Before(p.repo.Since):
 		adoption, err = p.adoption(ctx, issue, t, p.repo.Since.Add(-time.Second))
@@ -55,7 +56,7 @@ func (p *pass) origin(ctx context.Context, issue protocol.Issue, t timeline) (*o
 	if err != nil {
 		return nil, err
 	}
-	text, err := p.firstText(ctx, issue, t, adoption != nil)
+	text, err := p.firstText(ctx, issue, t, adoption)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +71,30 @@ func (p *pass) origin(ctx context.Context, issue protocol.Issue, t timeline) (*o
 		o.task, o.entries = ruling.Task, append(o.entries, ruling.Entries...)
 	}
 	return o, nil
+}
+
+// answeredThrough is the time up to which labels tell the whole story: Heed's last write, unless it
+// made that before it had seen some halt. A halt that it has ruled on has a receipt.
+func (p *pass) answeredThrough(t timeline, lastWrite time.Time) time.Time {
+	answered := map[string]bool{}
+	for _, e := range t.events {
+		if e.Post != nil && p.own(e.Post.Author) {
+			key, _, _ := mark.Read(e.Post.Body)
+			id, _, _ := strings.Cut(key, "-")
+			answered[id] = true
+		}
+	}
+	for _, e := range t.events {
+		if e.Post == nil || p.own(e.Post.Author) || e.Post.Written().Before(p.repo.Since) || e.At.After(lastWrite) {
+			continue
+		}
+		if c := (protocol.Comment{ID: e.Post.ID}); !answered[c.ReceiptKey()] && !record.Everyday(e.Post.Body) {
+			if c.Body = record.Parse(e.Post.Body); c.Halts() {
+				return e.At.Add(-time.Second)
+			}
+		}
+	}
+	return lastWrite
 }
 
 // markedAuthor is the App that wrote the thread's first marked comment.
@@ -101,7 +126,7 @@ func (p *pass) checkpoint(issue protocol.Issue, t timeline) (mark.Checkpoint, bo
 }
 
 // firstText is the text that the issue's acts start from.
-func (p *pass) firstText(ctx context.Context, issue protocol.Issue, t timeline, adopted bool) (protocol.Edit, error) {
+func (p *pass) firstText(ctx context.Context, issue protocol.Issue, t timeline, adoption *protocol.Adoption) (protocol.Edit, error) {
 	text := define(issue.Title, issue.Body)
 	text.At = issue.Updated
 	var earliest *store.Observation
@@ -119,12 +144,15 @@ func (p *pass) firstText(ctx context.Context, issue protocol.Issue, t timeline, 
 		label, _ := p.repo.Policy.LabelNamed(e.Label)
 		return e.Post != nil && !record.Everyday(e.Post.Body) || protocol.State(label).Reached(protocol.Approved)
 	})
-	if adopted || !judged {
+	if adoption != nil && !adoption.Recovered || !judged {
 		return text, nil
 	}
 	history, err := p.history(ctx, issue, t)
 	if err != nil || len(history) < 2 {
 		return text, err
+	}
+	for adoption != nil && len(history) > 1 && !history[1].At.After(adoption.At) {
+		history = history[1:]
 	}
 	return history[0].Edit, nil
 }

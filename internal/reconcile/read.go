@@ -69,24 +69,31 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 			result.acts = insert(result.acts, edit)
 		}
 	}
+	if !lags {
+		if result.cardLost, lags, err = p.cardLost(ctx, issue, t); err != nil {
+			return plan{}, err
+		}
+	}
 	if lags {
-		const soonest = 200 * time.Millisecond
-		result.haltsOnly, result.retry = true, p.now.Add(min(max(soonest, p.now.Sub(since)), store.Patience/4))
+		result.haltsOnly, result.retry = true, lookAgain(p.now, since)
 		return result, nil
 	}
 
-	relations, err := p.relations(ctx, issue)
+	relations, err := p.relations(ctx, issue, t)
 	if err != nil {
 		return plan{}, err
 	}
-	result.acts = slices.Insert(result.acts, 0, step{act: relations})
-	if result.cardLost, err = p.cardLost(ctx, issue, t); err != nil {
-		return plan{}, err
-	}
+	result.acts = insert(result.acts, relations)
 	reading := t.advance(p.thread.Reading)
 	reading.Updated, reading.Comments, reading.Blockers, reading.Locked = issue.Updated, issue.Comments, issue.Blockers, issue.Locked
 	result.reading = &reading
 	return result, nil
+}
+
+// lookAgain is when to look for what has been awaited since a time. The wait doubles, up to a few seconds.
+func lookAgain(now, since time.Time) time.Time {
+	const soonest = 200 * time.Millisecond
+	return now.Add(min(max(soonest, now.Sub(since)), store.Patience/4))
 }
 
 // fetch reads the issue before its timeline, so that the timeline explains all that the issue shows.
@@ -141,22 +148,27 @@ func (p *pass) confirmAbsent(ctx context.Context, cause error) error {
 
 // due reports whether the task's deadline has come.
 func (p *pass) due(ctx context.Context) (bool, error) {
-	s, err := p.Store.Read().Surroundings(ctx, p.repo, store.Scope{})
+	s, err := p.Store.Read().Around(ctx, p.repo, p.thread.Task)
 	deadline, set := p.thread.Task.Deadline(s)
 	return set && !deadline.After(p.now), err
 }
 
-func (p *pass) relations(ctx context.Context, issue protocol.Issue) (relations protocol.Relations, err error) {
+// relations reads the issue's links. GitHub gives only the present ones, so they count from the first change that may be new.
+func (p *pass) relations(ctx context.Context, issue protocol.Issue, t timeline) (s step, err error) {
+	var relations protocol.Relations
 	task := p.thread.Task
-	told := slices.ContainsFunc(p.observations, func(o store.Observation) bool { return o.Kind == store.SawChange })
+	if i := slices.IndexFunc(t.events, func(e github.Event) bool { return e.Kind == github.Related && !e.At.Before(p.thread.Reading.Through) }); i >= 0 {
+		s.at = t.events[i].At
+	}
+	told := !s.at.IsZero() || slices.ContainsFunc(p.observations, func(o store.Observation) bool { return o.Kind == store.SawChange })
 	if issue.Blockers > 0 || len(task.BlockedBy) > 0 || told {
 		if relations.BlockedBy, err = p.client.BlockedBy(ctx, p.repo.Repo, p.key.Number); err != nil {
-			return relations, err
+			return s, err
 		}
 	}
 	if issue.HasParent || task.Parent != (protocol.Key{}) || told {
 		if relations.Parent, err = p.client.Parent(ctx, p.repo.Repo, p.key.Number); err != nil {
-			return relations, err
+			return s, err
 		}
 	}
 	labelledGoal := slices.ContainsFunc(issue.Labels, func(name string) bool {
@@ -166,24 +178,30 @@ func (p *pass) relations(ctx context.Context, issue protocol.Issue) (relations p
 	if task.IsGoal || labelledGoal {
 		relations.Children, err = p.client.SubIssues(ctx, p.repo.Repo, p.key.Number)
 	}
-	return relations, err
+	s.act = relations
+	return s, err
 }
 
 // cardLost looks for the card where a comment may have been deleted without a webhook.
-func (p *pass) cardLost(ctx context.Context, issue protocol.Issue, t timeline) (protocol.CommentID, error) {
+func (p *pass) cardLost(ctx context.Context, issue protocol.Issue, t timeline) (lost protocol.CommentID, lags bool, err error) {
 	reading := p.thread.Reading
 	deletion := slices.ContainsFunc(t.events, func(e github.Event) bool { return e.Kind == github.CommentDeleted && !e.At.Before(reading.Through) })
 	if !deletion && issue.Comments >= reading.Comments {
-		return 0, nil
+		return 0, false, nil
 	}
 	card, err := p.Store.Read().Comment(ctx, p.key, store.CardKey)
 	if err != nil || card.ID == 0 {
-		return 0, err
+		return 0, false, err
 	}
-	if _, err = p.client.Post(ctx, p.repo.Repo, card.ID); errors.Is(err, github.ErrNotFound) {
-		return card.ID, nil
+	if _, err = p.client.Post(ctx, p.repo.Repo, card.ID); !errors.Is(err, github.ErrNotFound) {
+		return 0, false, err
 	}
-	return 0, err
+	// A card that was just posted may not show yet.
+	deleted := slices.ContainsFunc(p.observations, func(o store.Observation) bool { return o.Kind == store.SawCommentDeleted && o.Post.ID == card.ID })
+	if p.recent(card.Posted) && !deleted {
+		return 0, true, nil
+	}
+	return card.ID, false, nil
 }
 
 // noteOwn brings what the store says of Heed's own comments in line with what was seen of them.
@@ -209,14 +227,14 @@ func noteOwn(ctx context.Context, tx *store.Tx, key protocol.Key, result plan) e
 		before := *card
 		for _, post := range result.own {
 			if post.ID == card.ID && mark.Sum(post.Body) != card.Body && !post.Updated.Before(card.Updated) {
-				card.Visible = ""
+				card.Spoil()
 			}
 		}
 		for _, o := range result.observations {
 			if o.Post != nil && o.Post.ID == card.ID && o.Kind == store.SawCommentDeleted {
 				result.cardLost = card.ID
 			} else if o.Post != nil && o.Post.ID == card.ID && o.Delivered && o.Before != nil {
-				card.Visible = ""
+				card.Spoil()
 			}
 		}
 		if card.ID != 0 && card.ID == result.cardLost {

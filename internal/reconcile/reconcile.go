@@ -102,8 +102,15 @@ func (p *pass) load(ctx context.Context) (err error) {
 	return err
 }
 
+// settingsFirst is how long an observation waits for settings that are in doubt.
+const settingsFirst = 2 * time.Second
+
 // run brings the thread up to date, with a call to GitHub only if something new may have happened.
 func (p *pass) run(ctx context.Context) error {
+	// Reading the settings wakes this job. Without them, a halt would overtake the acts that came before it.
+	if until := p.waitingSince().Add(settingsFirst); p.repo.Stale && p.now.Before(until) {
+		return store.WaitUntil(until)
+	}
 	if err := p.pull(ctx); err != nil {
 		return err
 	}

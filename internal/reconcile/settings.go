@@ -38,13 +38,17 @@ func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error 
 		return nil
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
-		errs := []error{tx.Lock(ctx, repo.ID), tx.SaveSettings(ctx, repo.ID, next)}
+		errs := []error{tx.Lock(ctx, repo.ID)}
 		if starts && !repo.Since.IsZero() && !repo.Enforced() {
 			errs = append(errs, tx.ForgetUnwritten(ctx, repo.ID))
 		}
 		if starts {
 			errs = append(errs, found.keep(ctx, tx, repo), tx.Wake(ctx, store.RepoJob(store.JobPoll, repo.Repo)))
 		}
+		if found.rebuilds {
+			next.Rebuilt = r.Clock.Now()
+		}
+		errs = append(errs, tx.SaveSettings(ctx, repo.ID, next))
 		if changed {
 			return errors.Join(append(errs, tx.WakeRepo(ctx, repo.Repo))...)
 		}

@@ -28,6 +28,8 @@ type survey struct {
 	issues []protocol.Issue
 	pulls  []github.Pull
 	digest int
+	// rebuilds says that Heed has governed it before.
+	rebuilds bool
 }
 
 // survey lists what must be read. On first sight it also works out, from what is on GitHub
@@ -72,6 +74,7 @@ func (r *Reconciler) survey(ctx context.Context, repo store.Repo, next *store.Se
 		next.Policy.Mode = standing.Mode
 	}
 	next.Since, next.PollFrom = standing.Since, standing.Since
+	found.rebuilds = standing.Mode == protocol.Enforce && !standing.CaughtUp.IsZero()
 	if from := standing.CaughtUp.Add(-rebuildMargin); from.After(next.Since) {
 		next.PollFrom = from
 	}

@@ -18,7 +18,7 @@ type Comment struct {
 	Key string `json:"key"`
 	// Receipt is nil for the card, and for a receipt that was found on the thread and not ruled here.
 	Receipt *protocol.Receipt `json:"receipt,omitempty"`
-	// Ruled is when Receipt last changed, and Version counts those changes.
+	// Ruled is when Receipt last changed. Version counts those changes, or the times that the card was spoiled.
 	Ruled   time.Time `json:"ruled,omitzero"`
 	Version int       `json:"version,omitempty"`
 	// Pending says that the thread does not show Receipt yet.
@@ -28,8 +28,9 @@ type Comment struct {
 	// Attempted is when it may have been posted without Heed hearing of it.
 	Attempted time.Time `json:"attempted,omitzero"`
 
-	// ID is zero until it is posted. Updated is GitHub's time of Heed's last write.
+	// ID is zero until it is Posted. Updated is GitHub's time of Heed's last write.
 	ID      protocol.CommentID `json:"id,omitempty"`
+	Posted  time.Time          `json:"posted,omitzero"`
 	Updated time.Time          `json:"updated,omitzero"`
 	// Lost is the id that it had before someone deleted it.
 	Lost protocol.CommentID `json:"lost,omitempty"`
@@ -42,8 +43,12 @@ type Comment struct {
 func (c *Comment) Found(post protocol.Post) {
 	if c.ID == 0 {
 		c.ID, c.Pending, c.Refused, c.Attempted = post.ID, c.Pending && c.Version > 1, "", time.Time{}
+		c.Posted = post.Posted
 	}
 }
+
+// Spoil has the card written again, even by a job that is writing it now.
+func (c *Comment) Spoil() { c.Visible, c.Version = "", c.Version+1 }
 
 // Lose notes that the comment was deleted.
 func (c *Comment) Lose() { c.Lost, c.ID, c.Visible = c.ID, 0, "" }

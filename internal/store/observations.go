@@ -106,6 +106,19 @@ func (q Queries) Unruled(ctx context.Context, key protocol.Key) (observations, r
 	return observations, remarks, err
 }
 
+// Rebuilding reports whether a thread of a lost database, other than one, has yet to be read again.
+// It may hold a stop, a contradiction or a surface.
+func (q Queries) Rebuilding(ctx context.Context, repo Repo, except protocol.Key) (rebuilding bool, err error) {
+	if repo.Rebuilt.IsZero() {
+		return false, nil
+	}
+	err = q.row(ctx, `
+		SELECT EXISTS (SELECT 1 FROM observations WHERE repo = $1 AND number <> $2 AND at <= $3
+		AND NOT EXISTS (SELECT 1 FROM threads WHERE threads.repo = observations.repo AND threads.number = observations.number))`,
+		repo.ID, except.Number, repo.Rebuilt.Unix()).Scan(&rebuilding)
+	return rebuilding, err
+}
+
 // Observed lists the threads of a repository that have observations.
 func (q Queries) Observed(ctx context.Context, repo protocol.RepoID) ([]protocol.Key, error) {
 	return all(ctx, q, scanKey, `SELECT DISTINCT repo, number FROM observations WHERE repo = $1`, repo)

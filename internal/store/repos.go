@@ -37,6 +37,8 @@ type Settings struct {
 	Since time.Time `json:"since,omitzero"`
 	// PollFrom is where polling starts. It is later than Since after a rebuild.
 	PollFrom time.Time `json:"poll_from,omitzero"`
+	// Rebuilt is when Heed found that it had governed the repository with a database that it has lost.
+	Rebuilt time.Time `json:"rebuilt,omitzero"`
 }
 
 // Reachable reports whether the App can work in the repository.
