@@ -1,7 +1,9 @@
 package github
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -27,10 +29,22 @@ type hookHandler func(ctx context.Context, event, deliveryID string, payload []b
 func (hookHandler) Handles() []string { return hookEvents }
 
 func (h hookHandler) Handle(ctx context.Context, event, deliveryID string, payload []byte) error {
-	if !gjson.ValidBytes(payload) {
+	if !wellFormed(payload) {
 		return ErrPayload
 	}
 	return h(ctx, event, deliveryID, payload)
+}
+
+// deepestPayload is the nesting at which encoding/json gives up.
+const deepestPayload = 10_000
+
+// wellFormed leaves to encoding/json whatever could nest too deeply. gjson is faster, but
+// recurses without a bound, and a stack that overflows ends the process.
+func wellFormed(payload []byte) bool {
+	if bytes.Count(payload, []byte("["))+bytes.Count(payload, []byte("{")) > deepestPayload {
+		return json.Valid(payload)
+	}
+	return gjson.ValidBytes(payload)
 }
 
 // Hook receives webhooks. It answers only when handle has returned, so that GitHub counts
