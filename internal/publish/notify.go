@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"heed/internal/notify"
 	"heed/internal/protocol"
@@ -34,30 +35,47 @@ func (p *Publisher) notify(ctx context.Context, job store.Job) error {
 		return p.Store.Write(ctx, func(tx *store.Tx) error { return tx.Notified(ctx, job.Key, queued) })
 	}
 	channel := p.Channels[i]
+	rests, err := p.Store.Read().ChannelRests(ctx, job.Key)
+	if err != nil {
+		return err
+	}
+	if p.Clock.Now().Before(rests) {
+		return store.WaitUntil(rests)
+	}
 	messages, places, err := p.messages(ctx, channel, queued)
 	if err != nil {
 		return err
 	}
 
-	sent, err := channel.Send(ctx, messages)
+	sent, pause, failure := p.send(ctx, channel, messages)
+	rests = p.Clock.Now().Add(pause)
+	more := sent < len(messages) || len(queued) == batch
+	if sent < len(messages) {
+		queued = queued[:places[sent]]
+	}
+	err = p.Store.Write(ctx, func(tx *store.Tx) error {
+		return errors.Join(tx.Notified(ctx, job.Key, queued), tx.RestChannel(ctx, job.Key, rests))
+	})
+	if err := errors.Join(failure, err); err != nil || !more {
+		return err
+	}
+	return store.WaitUntil(rests)
+}
+
+// send returns how many of the leading messages are dealt with, and how long the channel must then be left alone.
+func (p *Publisher) send(ctx context.Context, channel notify.Channel, messages []notify.Message) (sent int, pause time.Duration, err error) {
+	if len(messages) == 0 {
+		return 0, 0, nil
+	}
+	sent, err = channel.Send(ctx, messages)
 	if slow, ok := errors.AsType[*notify.RetryAfter](err); ok {
-		return store.WaitUntil(p.Clock.Now().Add(slow.Wait))
+		return 0, max(slow.Wait, channel.Pause()), nil
 	}
 	if errors.Is(err, notify.ErrRefused) {
 		p.Log.Error().Err(err).Int("dropped", len(messages)).Msg("the channel refuses notifications; check its settings")
 		sent, err = len(messages), nil
 	}
-	if err != nil {
-		return err
-	}
-	more := sent < len(messages) || len(queued) == batch
-	if sent < len(messages) {
-		queued = queued[:places[sent]]
-	}
-	if err := p.Store.Write(ctx, func(tx *store.Tx) error { return tx.Notified(ctx, job.Key, queued) }); err != nil || !more {
-		return err
-	}
-	return store.WaitUntil(p.Clock.Now().Add(channel.Pause()))
+	return sent, channel.Pause(), err
 }
 
 // messages returns what is worth telling of some entries, with each message's place among them.

@@ -57,6 +57,19 @@ func (q Queries) Notices(ctx context.Context, channel string, limit int) ([]Logg
 		channel, limit)
 }
 
+// ChannelRests is the time before which a channel must not be sent to.
+func (q Queries) ChannelRests(ctx context.Context, channel string) (time.Time, error) {
+	var until int64
+	err := q.row(ctx, `SELECT rests FROM channels WHERE name = $1`, channel).Scan(&until)
+	return time.Unix(0, until).UTC(), optional(err)
+}
+
+// RestChannel stores [Queries.ChannelRests].
+func (tx *Tx) RestChannel(ctx context.Context, channel string, until time.Time) error {
+	return tx.do(ctx, `INSERT INTO channels (name, rests) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET rests = excluded.rests`,
+		channel, nanos(until))
+}
+
 // Notified takes entries off a channel's queue.
 func (tx *Tx) Notified(ctx context.Context, channel string, entries []Logged) error {
 	for _, logged := range entries {

@@ -153,6 +153,12 @@ CREATE TABLE checks (
     PRIMARY KEY (repo, sha)
 );
 
+-- The end of each channel's pause, in Unix nanoseconds. A job's own wait ends at any wake.
+CREATE TABLE channels (
+    name  TEXT PRIMARY KEY,
+    rests BIGINT NOT NULL
+);
+
 -- Journal entries that a channel has yet to hear of.
 CREATE TABLE notices (
     channel TEXT NOT NULL,
