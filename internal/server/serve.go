@@ -55,7 +55,7 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 	mux.Handle(setup.Path+"/", closed)
 	answer(mux)
 
-	opts.Log.Info().Str("url", opts.Settings.URL).Msg("serving")
+	opts.Log.Info().Stringer("addr", listener.Addr()).Str("url", opts.Settings.URL).Msg("serving")
 	err = s.Work(ctx)
 	stop()
 	return errors.Join(err, listening.Wait(), s.Close())

@@ -71,8 +71,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Store, err = store.Open(ctx, store.Options{URL: settings.DatabaseURL, Dir: settings.DataDir, Clock: opts.Clock, Log: opts.Log})
-	if err != nil {
+	if s.Store, err = openStore(ctx, opts); err != nil {
 		return nil, err
 	}
 

@@ -72,6 +72,8 @@ const (
 	envWebhookSecret = "GITHUB_APP_WEBHOOK_SECRET"
 	envClientID      = "GITHUB_OAUTH_CLIENT_ID"
 	envClientSecret  = "GITHUB_OAUTH_CLIENT_SECRET"
+	envDataDir       = "HEED_DATA_DIR"
+	envDatabaseURL   = "HEED_DATABASE_URL"
 	envSyncInterval  = "HEED_SYNC_INTERVAL"
 
 	fileSuffix = "_FILE"
@@ -92,8 +94,8 @@ func (s *Settings) table() []setting {
 
 		{env: "HEED_ADDR", preset: "127.0.0.1:8080", help: "where to listen", set: parsed(&s.Addr, parseAddr)},
 		{env: address.EnvHeed, help: "where the server is reached (default: where it listens)", set: parsed(&s.URL, address.Parse)},
-		{env: "HEED_DATA_DIR", help: "the folder for SQLite and stored credentials (default: heed in the user's data folder)", set: verbatim(&s.DataDir)},
-		{env: "HEED_DATABASE_URL", secret: true, help: "postgres://… for replicas (default: SQLite)", set: parsed(&s.DatabaseURL, parseDatabaseURL)},
+		{env: envDataDir, help: "the folder for SQLite and stored credentials (default: heed in the user's data folder)", set: verbatim(&s.DataDir)},
+		{env: envDatabaseURL, secret: true, help: "postgres://… for replicas (default: SQLite)", set: parsed(&s.DatabaseURL, parseDatabaseURL)},
 		{env: envSyncInterval, help: "time between polls (default: 1m, or 10s with no webhook)", set: parsed(&s.SyncInterval, parseInterval)},
 		{env: "HEED_WRITES_PER_MINUTE", help: "writes per installation; 0 turns pacing off (default: inside GitHub's limits)", set: s.setWrites},
 		{env: "HEED_LOG_LEVEL", preset: "info", help: "debug, info, warn or error", set: parsed(&s.LogLevel, parseLogLevel)},
@@ -118,9 +120,11 @@ func flagFor(env string) string {
 }
 
 // AddFlags adds a flag for every setting.
-func AddFlags(flags *pflag.FlagSet) {
+func AddFlags(flags *pflag.FlagSet) { addFlags(flags, new(Settings).table()) }
+
+func addFlags(flags *pflag.FlagSet, table []setting) {
 	flags.SortFlags = false
-	for _, s := range new(Settings).table() {
+	for _, s := range table {
 		flags.String(flagFor(s.env), s.preset, s.help+" ["+s.env+"]")
 		if s.secret {
 			flags.String(flagFor(s.env+fileSuffix), "", "the same, read from a `file` ["+s.env+fileSuffix+"]")
@@ -132,19 +136,13 @@ func AddFlags(flags *pflag.FlagSet) {
 // An empty value is no value. The error names the setting at fault.
 func LoadSettings(flags *pflag.FlagSet, getenv func(string) string) (Settings, error) {
 	var s Settings
-	for _, row := range s.table() {
-		name, value, err := row.lookUp(flags, getenv)
-		if err == nil && value != "" {
-			err = row.set(value)
-		}
-		if err != nil {
-			return Settings{}, fmt.Errorf("%s: %w", name, err)
-		}
+	if err := load(s.table(), flags, getenv); err != nil {
+		return Settings{}, err
 	}
 	s.URLGiven, s.SyncIntervalGiven = s.URL != "", s.SyncInterval != 0
 	s.URL = cmp.Or(s.URL, LocalURL(s.Addr))
 	s.SyncInterval = cmp.Or(s.SyncInterval, time.Minute)
-	s.DataDir = cmp.Or(s.DataDir, filepath.Join(xdg.DataHome, "heed"))
+	s.DataDir = cmp.Or(s.DataDir, defaultDataDir())
 
 	var err error
 	if s.Credentials, err = s.Credentials.complete(s.DataDir); err != nil {
@@ -155,6 +153,21 @@ func LoadSettings(flags *pflag.FlagSet, getenv func(string) string) (Settings, e
 	}
 	return s, nil
 }
+
+func load(table []setting, flags *pflag.FlagSet, getenv func(string) string) error {
+	for _, row := range table {
+		name, value, err := row.lookUp(flags, getenv)
+		if err == nil && value != "" {
+			err = row.set(value)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func defaultDataDir() string { return filepath.Join(xdg.DataHome, "heed") }
 
 // LocalURL is how this machine reaches a server that listens on addr.
 func LocalURL(addr string) string {

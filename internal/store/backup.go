@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 )
 
+// ErrNoDatabase means that a folder holds no database that can be read.
+var ErrNoDatabase = errors.New("no database to back up")
+
 // Backup writes a consistent copy of the SQLite database in dir to the new file
 // dest, without holding up a server that is using it. To restore, put the copy
 // in an empty data folder under the name FileName.
@@ -20,7 +23,7 @@ func Backup(ctx context.Context, dir, dest string) error {
 		return err
 	}
 	if _, err := os.Stat(source); err != nil {
-		return fmt.Errorf("no database to back up: %w", err)
+		return fmt.Errorf("%w: %w", ErrNoDatabase, err)
 	}
 	if _, err := os.Lstat(dest); err == nil {
 		return fmt.Errorf("back up to %s: %w", dest, fs.ErrExist)
