@@ -12,7 +12,7 @@ SEEDS     ?= 10000
 FUZZTIME  ?= 10m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test lint demo run conformance browser simulate fuzz bench dist clean help
+.PHONY: build test slow lint demo run conformance browser simulate fuzz bench dist clean help
 
 build: ## Build bin/heed
 	$(BUILD) -o bin/heed ./cmd/heed
@@ -20,9 +20,12 @@ build: ## Build bin/heed
 test: ## Run the tests; they need no server and no account
 	go test ./...
 
+slow: ## Run the tests that kill the real binary and fill its disk; under .ci/postgres, those of replicas too
+	go test -tags slow ./internal/e2e
+
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet, on tagged files too
 	$(GOLANGCI_LINT) run ./...
-	go vet -tags browser,conformance ./...
+	go vet -tags browser,conformance,slow ./...
 
 demo: build ## Play one task's story through the real server and a stand-in for GitHub
 	@bin/heed demo
