@@ -68,7 +68,8 @@ func (p *Publisher) writeDigest(ctx context.Context, repo store.Repo, digest *st
 	save := func() error {
 		return p.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveDigest(ctx, repo.ID, *digest) })
 	}
-	if digest.Number == 0 && !digest.Attempted.IsZero() {
+	// Heed may have opened one without hearing of it, or since the backup that it was restored from.
+	if digest.Number == 0 {
 		if err := p.lookForDigest(ctx, repo, digest); err != nil {
 			return err
 		}

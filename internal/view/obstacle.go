@@ -101,6 +101,9 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		if s.Policy.Shared(s.entry.By.Login) {
 			why = say("{} On a shared login, whatever has no `From:` line is a builder's act.", why)
 		}
+		if refused, _ := s.entry.Outcome.(protocol.Refused); refused.To == protocol.Done && !s.task.State.Reached(protocol.Verified) {
+			why = say("{} DONE comes after VERIFIED, which the CoS sets once there is evidence.", why)
+		}
 		return why, s.asAttempted(o.Owner)
 	},
 	protocol.OwnWork: func(s scene, o obstacle) (Text, Action) {
