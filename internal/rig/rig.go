@@ -32,7 +32,9 @@ type Rig struct {
 	// Pick chooses which of n due jobs runs next. By default it is the first.
 	Pick func(n int) int
 
-	live atomic.Bool
+	live    atomic.Bool
+	running *job
+	stalled []*job
 }
 
 // siteClock is the sandbox's clock: the fake one, until the rig goes live.
@@ -120,7 +122,7 @@ func (r *Rig) Stop() error {
 	if r.Server = nil; stopped == nil {
 		return nil
 	}
-	return stopped.Close()
+	return errors.Join(r.killStalled(), stopped.Close())
 }
 
 // GoLive stops the server and puts the sandbox on real time, with its webhooks going to a server at
@@ -146,7 +148,7 @@ func (r *Rig) Settle(ctx context.Context) error {
 		if r.Server == nil {
 			return nil
 		}
-		ran, err := r.Server.Step(ctx, r.Pick)
+		ran, err := r.step(ctx)
 		if err != nil || !ran && len(pending) == 0 {
 			return err
 		}

@@ -1,8 +1,11 @@
 package scenario
 
 import (
+	"errors"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"heed/internal/sandbox"
@@ -16,6 +19,7 @@ type faults struct {
 	delayed  []*sandbox.Delivery
 	random   *rand.Rand
 	heal     []func()
+	hangs    []func()
 }
 
 func faultVerbs() []Verb {
@@ -83,6 +87,15 @@ func faultVerbs() []Verb {
 
 		plain(Fault, `reads lag by TIME`, func(p *Player, s Step) { p.GitHub.SetLag(duration(s.Args[0])) }),
 		plain(Fault, `(?:the next(?: COUNT)?|all) (call|write|GET|POST|PATCH|PUT|DELETE)s?(?: to (\S+))? fails?(?: with (\d+))?( after taking effect)?(?:, retry after TIME)?(?:, skipping COUNT)?`, (*Player).fail),
+		// Other jobs, people and the clock go on meanwhile. If Heed stops or restarts, it is killed in that call.
+		plain(Fault, `the next (call|write)(?: to (\S+))? hangs( after taking effect)?(?:, skipping COUNT)?`, (*Player).hang),
+		{Kind: Fault, Pattern: `the hung calls return`, Do: func(p *Player, _ Step) error {
+			for _, disarm := range p.faults.hangs {
+				disarm()
+			}
+			p.faults.hangs = nil
+			return errors.Join(p.turn(), p.Resume(), p.answer())
+		}},
 		plain(Fault, `GitHub recovers`, func(p *Player, _ Step) {
 			for _, heal := range p.faults.heal {
 				heal()
@@ -116,6 +129,26 @@ func (p *Player) fail(s Step) {
 		fault.RetryAfter = max(duration(s.Args[5]), time.Second)
 	}
 	p.faults.heal = append(p.faults.heal, p.GitHub.Inject(fault))
+}
+
+// hang stalls the job that makes a call about a repository.
+func (p *Player) hang(s Step) {
+	path, skip := regexp.MustCompile(s.Args[1]), count(s.Args[3])
+	stall := func(call sandbox.Call) {
+		if strings.HasPrefix(call.Path, "/repos/") && path.MatchString(call.Path) && (s.Args[0] == "call" || call.IsWrite()) {
+			if skip--; skip == -1 {
+				p.Stall()
+			}
+		}
+	}
+	if s.Args[2] != "" {
+		p.faults.hangs = append(p.faults.hangs, p.GitHub.Observe(func(e sandbox.Exchange) { stall(e.Call) }))
+		return
+	}
+	p.faults.hangs = append(p.faults.hangs, p.GitHub.Intercept(func(call sandbox.Call) *sandbox.Failure {
+		stall(call)
+		return nil
+	}))
 }
 
 func (p *Player) deliver(deliveries []*sandbox.Delivery) {

@@ -56,11 +56,16 @@ type outcome struct {
 // whether there was one. Of the n due jobs, urgent ones first and then by kind
 // and key, it runs number pick(n), or the first if pick is nil. A handler's error
 // is logged and retried as under Work; the error returned is the store's own.
+// A Step that is held up keeps later ones from running its job.
 func (s *Store) Step(ctx context.Context, handlers map[JobKind]Handler, pick func(n int) int) (ran bool, err error) {
 	if _, err := s.fireTimers(ctx); err != nil {
 		return false, err
 	}
 	due, err := all(ctx, s.Read(), scanRun, selectRuns+`WHERE due_since IS NOT NULL`)
+	due = slices.DeleteFunc(due, func(r run) bool {
+		_, running := s.stepping.Load(Job{Kind: r.Kind, Key: r.Key})
+		return running
+	})
 	if err != nil || len(due) == 0 {
 		return false, err
 	}
@@ -79,6 +84,9 @@ func (s *Store) Step(ctx context.Context, handlers map[JobKind]Handler, pick fun
 	if pick != nil {
 		chosen = due[pick(len(due))]
 	}
+	id := Job{Kind: chosen.Kind, Key: chosen.Key}
+	s.stepping.Store(id, nil)
+	defer s.stepping.Delete(id)
 	result := s.attempt(ctx, handlers, chosen)
 	return true, s.settle(context.WithoutCancel(ctx), chosen, result)
 }

@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -39,6 +40,8 @@ type Store struct {
 	bells    bells
 	watchers watchers
 	drain    time.Duration
+	// stepping holds the kind and key of each job that a Step is running.
+	stepping sync.Map
 
 	// PostgreSQL only.
 	admitted   chan struct{}
