@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -70,8 +71,17 @@ func (l *loader) fresh(what any) bool {
 func (l *loader) switches(ctx context.Context) {
 	l.Switches, l.err = all(ctx, l.Queries, scanJSON[protocol.Switch], `
 		SELECT switch FROM threads WHERE switch IS NOT NULL
-		AND repo IN (SELECT CAST($1 AS BIGINT) UNION SELECT id FROM repos WHERE owner = $2 AND name = $3 AND active)
-		ORDER BY repo, number`, l.Repo.ID, strings.ToLower(l.Repo.Owner), protocol.OwnerRepo)
+		AND repo IN (SELECT CAST($1 AS BIGINT) UNION SELECT id FROM repos WHERE owner = $2 AND name = $3 AND active)`,
+		l.Repo.ID, strings.ToLower(l.Repo.Owner), protocol.OwnerRepo)
+	// A task in hand may have been stopped or resumed since it was stored.
+	for key, task := range l.athand {
+		if task.Switch != nil {
+			l.Switches = append(slices.DeleteFunc(l.Switches, func(sw protocol.Switch) bool { return sw.Key == key }), *task.Switch)
+		}
+	}
+	slices.SortFunc(l.Switches, func(a, b protocol.Switch) int {
+		return cmp.Or(cmp.Compare(a.Key.Repo, b.Key.Repo), cmp.Compare(a.Key.Number, b.Key.Number))
+	})
 	for _, sw := range l.Switches {
 		l.repo(ctx, sw.Key.Repo)
 	}
