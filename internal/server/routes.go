@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"heed/internal/github"
+	"heed/internal/web"
 	"heed/internal/manifest"
 )
 
@@ -34,6 +35,13 @@ func (s *Server) routes() (http.Handler, error) {
 		}
 	}
 	mux.Handle("POST "+HookPath, s.metrics.counting(hook))
+
+	settings, credentials := s.opts.Settings, s.opts.Settings.Credentials
+	web.Register(mux, web.Options{
+		Store: s.Store, Access: s.Access, URL: settings.URL, GitHubURL: credentials.WebURL,
+		ClientID: credentials.ClientID, ClientSecret: credentials.ClientSecret, PrivateKey: credentials.PrivateKey,
+		Transport: s.opts.Transport, Clock: s.opts.Clock, Log: s.opts.Log,
+	})
 	return mux, nil
 }
 

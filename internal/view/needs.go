@@ -37,6 +37,7 @@ type Need struct {
 	Title  string `json:"title"`
 	// Label names the kind of thing in a word or two.
 	Label string `json:"label"`
+	Tone  Tone   `json:"tone"`
 	// Item has no ID for a silence or a stop. Its Action is the reader's own, where the reader may act.
 	Item
 	Builder string `json:"builder,omitempty"`
@@ -68,6 +69,13 @@ func LabelOf(wait protocol.Wait) WaitLabel {
 		return WaitLabel{wait, "Unreviewed directions", "direction", Info}
 	}
 	return WaitLabel{wait, "Silent", "silent", Warn}
+}
+
+func itemTone(i protocol.Item) Tone {
+	if i.Wait() == "" {
+		return Info
+	}
+	return LabelOf(i.Wait()).Tone
 }
 
 // Reader is the one person that a page is made for.
@@ -145,7 +153,7 @@ func TaskNeeds(wait protocol.Wait, t protocol.Task, c Context, reader Reader) (n
 		}
 		what := say("no report from {} since {}", name(t.Owes()), clock(row.Since))
 		need := s.need("Silent", Item{What: what, At: row.Since, URL: s.url(last), Action: s.own(row.Action, reader, protocol.Actor{})})
-		need.Late = t.Clock.Audit.Escalated
+		need.Tone, need.Late = LabelOf(wait).Tone, t.Clock.Audit.Escalated
 		return need
 	})
 }
@@ -155,7 +163,7 @@ func StopNeed(stop protocol.Switch, c Context, reader Reader) Need {
 	s := DigestInput{Context: c}.scene(stop.Key)
 	item := Item{What: say("a founder stopped all of the owner's repositories"), At: stop.Source.At, Action: s.own(s.resume(stop.Key), reader, protocol.Actor{})}
 	if !c.MayQuote(stop.Key.Repo) {
-		return Need{Label: "All work stopped", Item: item}
+		return Need{Label: "All work stopped", Tone: Stop, Item: item}
 	}
 	repo, _ := c.RepoOf(stop.Key.Repo)
 	if !strings.EqualFold(repo.Name, protocol.OwnerRepo) {
@@ -163,7 +171,7 @@ func StopNeed(stop protocol.Switch, c Context, reader Reader) Need {
 	}
 	item.By, item.URL, item.Summary = stop.By.Called(), s.url(stop.Source), stop.Reason
 	need := s.need("All work stopped", item)
-	need.Repo = repo.FullName()
+	need.Tone, need.Repo = Stop, repo.FullName()
 	return need
 }
 
@@ -173,7 +181,7 @@ func (s scene) need(label string, item Item) Need {
 
 func (s scene) itemNeed(open protocol.Item, reader Reader) Need {
 	need := s.need(itemNames[open.Kind], s.item(open))
-	need.Late = open.Escalated
+	need.Tone, need.Late = itemTone(open), open.Escalated
 	if open.IsDirection() || open.Kind == protocol.Contradiction {
 		if need.Criteria = s.task.Definition().Criteria; s.task.Frozen() {
 			need.Revision = s.task.Revision.Number

@@ -45,9 +45,7 @@ func MomentOf(e protocol.Entry, t protocol.Task, c Context) (Moment, bool) {
 	moment := Moment{Event: event}
 	switch o := e.Outcome.(type) {
 	case protocol.Raised:
-		if moment.Tone = Info; o.Item.Wait() != "" {
-			moment.Tone = LabelOf(o.Item.Wait()).Tone
-		}
+		moment.Tone = itemTone(o.Item)
 	case protocol.Settled:
 		moment.Tone = Go
 	case protocol.Revised:
