@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -35,4 +36,18 @@ func (c *Client) ReadsIssues(ctx context.Context, repo protocol.Repo) (bool, err
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// RepoByID reads a repository of which only the id is known.
+func (c *Client) RepoByID(ctx context.Context, id protocol.RepoID) (protocol.Repo, error) {
+	var repo repoJSON
+	_, err := c.get(ctx, fmt.Sprintf("repositories/%d", id), &repo)
+	return repo.domain(c.installation), err
+}
+
+// LatestPosts reads a page, counted from 1, of a repository's comments, the last changed first.
+func (c *Client) LatestPosts(ctx context.Context, repo protocol.Repo, page int) ([]ThreadPost, error) {
+	var posts []postJSON
+	_, err := c.get(ctx, at(repo, "/issues/comments?sort=updated&direction=desc&%s&page=%d", fullPage, page), &posts)
+	return each(posts, postJSON.placed), err
 }

@@ -62,7 +62,7 @@ func (c Comment) id() string {
 	if c.Relay != nil {
 		return fmt.Sprintf("c%d-%d", c.ID, c.Relay.Record)
 	}
-	return fmt.Sprintf("c%d", c.ID)
+	return c.ID.Act()
 }
 
 // ReceiptKey is the key of the comment's receipt. Those for its edits add a hyphen and more.

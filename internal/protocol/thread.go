@@ -12,6 +12,9 @@ type RepoID int64
 // CommentID is GitHub's id of a comment. Later comments have larger ids.
 type CommentID int64
 
+// Act is the id under which a task remembers the comment.
+func (id CommentID) Act() string { return fmt.Sprintf("c%d", id) }
+
 // Key identifies an issue or a pull request.
 type Key struct {
 	Repo   RepoID `json:"repo"`

@@ -76,7 +76,7 @@ func shows(o store.Observation, e github.Event) bool {
 	case o.Event == nil:
 		return false
 	case o.Event.ID != "":
-		return o.Event.ID == e.ID
+		return o.Event.ID == e.ID || e.Post != nil && o.Event.ID == e.Post.ID.Act()
 	}
 	// A webhook's time is that of the last update, which may be a moment after the event.
 	const slack = 2 * time.Second

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"heed/internal/api"
 	"heed/internal/github"
 	"heed/internal/web"
 	"heed/internal/manifest"
@@ -24,6 +25,11 @@ func (s *Server) routes() (http.Handler, error) {
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("GET /metrics", s.metrics.handler())
+
+	mux.Handle(api.Prefix+"/", (&api.API{
+		Store: s.Store, Access: s.Access, App: s.App, Clock: s.opts.Clock, Log: s.opts.Log,
+		Interval: s.interval(), Webhooks: s.opts.Settings.Credentials.WebhookSecret != "",
+	}).Handler())
 
 	var hook http.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "This server has no webhook secret, and only polls.", http.StatusForbidden)

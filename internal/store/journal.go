@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"heed/internal/protocol"
@@ -78,4 +79,21 @@ func (tx *Tx) Notified(ctx context.Context, channel string, entries []Logged) er
 		}
 	}
 	return nil
+}
+
+// TasksAfter lists up to limit of a repository's tasks whose number is above after: the live ones, or all.
+func (q Queries) TasksAfter(ctx context.Context, repo protocol.RepoID, after int64, limit int, finishedToo bool) ([]protocol.Task, error) {
+	which := `live`
+	if finishedToo {
+		which = `TRUE`
+	}
+	return all(ctx, q, scanJSON[protocol.Task],
+		`SELECT task FROM threads WHERE repo = $1 AND number > $2 AND state <> '' AND `+which+` ORDER BY number LIMIT $3`, repo, after, limit)
+}
+
+// LastEntries lists a thread's last entries, oldest first.
+func (q Queries) LastEntries(ctx context.Context, key protocol.Key, limit int) ([]Logged, error) {
+	entries, err := all(ctx, q, scanLogged, selectLogged+`WHERE repo = $1 AND number = $2 ORDER BY id DESC LIMIT $3`, key.Repo, key.Number, limit)
+	slices.Reverse(entries)
+	return entries, err
 }

@@ -157,6 +157,9 @@ func (q Queries) Remarks(ctx context.Context, key protocol.Key) ([]Remark, error
 
 // Discard deletes observations and remarks that have been ruled on.
 func (tx *Tx) Discard(ctx context.Context, key protocol.Key, observations []Observation, remarks []Remark) error {
+	if err := tx.announce(ctx, key.Repo); err != nil {
+		return err
+	}
 	for _, o := range observations {
 		if err := tx.do(ctx, `DELETE FROM observations WHERE id = $1`, o.ID); err != nil {
 			return err
