@@ -39,9 +39,9 @@ type API struct {
 	App    *github.App
 	Clock  clockwork.Clock
 	Log    zerolog.Logger
-	// Interval is the time between polls, and Webhooks says that they are not all there is.
+	// Interval is the longest time between polls, and Webhooks says that they are not all there is.
 	Interval time.Duration
-	Webhooks bool
+	Webhooks func(context.Context) bool
 }
 
 const task = "/repos/{owner}/{repo}/tasks/{number}"
@@ -100,6 +100,9 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 }
+
+// ErrSwitchedOff is the answer about a repository whose mode is off.
+var ErrSwitchedOff = &Error{SwitchedOff, "Heed is switched off in this repository; change `mode` in its heed.yml"}
 
 func (e *Error) Error() string { return e.Message }
 

@@ -85,7 +85,7 @@ func (c *call) repo() (*access.Caller, overview.Reader, error) {
 		return nil, overview.Reader{}, err
 	}
 	if repo.Policy.Mode == protocol.Off {
-		return nil, overview.Reader{}, &Error{SwitchedOff, "Heed is switched off in this repository; change `mode` in its heed.yml"}
+		return nil, overview.Reader{}, ErrSwitchedOff
 	}
 	reader, err := c.reader(caller, repo)
 	return caller, reader, err

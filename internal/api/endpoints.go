@@ -125,9 +125,10 @@ func (a *API) expect(c *call, repo store.Repo, key protocol.Key, comment protoco
 	if comment != 0 {
 		expected[1].Kind, expected[1].Event = store.SawEvent, &store.Event{ID: comment.Act(), At: a.Clock.Now()}
 	}
+	webhooks := a.Webhooks(c.Context())
 	return a.Store.Write(c.Context(), func(tx *store.Tx) error {
 		var errs []error
-		if !a.Webhooks {
+		if !webhooks {
 			// Nothing would have said that the settings changed just before.
 			errs = append(errs, tx.Doubt(c.Context(), repo.Repo))
 		}

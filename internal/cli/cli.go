@@ -81,6 +81,13 @@ Commands exit with 0 on success, 1 when a check finds problems, and 2 on an erro
 		newDemo(),
 		newServe(),
 		newBackup(),
+		newStatus(),
+		newWait(),
+		newQueue(),
+		newTasks(),
+		newPost(),
+		newOpen(),
+		newEdit(),
 		newLint(),
 		newValidate(),
 	)

@@ -45,3 +45,13 @@ func firstOf(args []string) string {
 	}
 	return args[0]
 }
+
+// connectToRepo also resolves a repository, which is the clone's if the name is empty.
+func connectToRepo(cmd *cobra.Command, name string) (*client.Client, string, error) {
+	c, err := connect(cmd)
+	if err != nil {
+		return nil, "", err
+	}
+	repo, err := c.ResolveRepo(cmd.Context(), name)
+	return c, repo, err
+}

@@ -173,3 +173,11 @@ func (c *Client) ruling(ctx context.Context, ref record.Ref, comment protocol.Co
 		}
 	}
 }
+
+// Default says in words what [Client.Record] fills a field with when it is left out, if anything.
+func Default(kind record.Kind, field record.Field) string {
+	if kind != record.Direction {
+		return ""
+	}
+	return map[record.Field]string{record.FieldTask: "this task", record.FieldDate: "today"}[field]
+}

@@ -3,6 +3,7 @@ package overview
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ type Loaded struct {
 	Context view.Context
 	// Behind says that an act on the task, or on one that can halt it, may wait to be ruled on.
 	Behind bool
+	// Replayed is [view.Freshness.Replayed].
+	Replayed bool
 }
 
 // Load reads one issue, or returns [ErrUnread].
@@ -63,7 +66,7 @@ func (r Reader) Load(ctx context.Context, number int) (Loaded, error) {
 		waiting += unruled
 	}
 	c, err := r.context(ctx, s)
-	return Loaded{r.current(task, s), c, r.Behind || waiting > 0}, err
+	return Loaded{Task: r.current(task, s), Context: c, Behind: r.Behind || waiting > 0}, err
 }
 
 func upstream(task protocol.Task, s protocol.Surroundings) []protocol.Key {
@@ -87,7 +90,11 @@ func (r Reader) context(ctx context.Context, s protocol.Surroundings) (c view.Co
 }
 
 // Status shows the task.
-func (l Loaded) Status() view.Status { return view.StatusOf(l.Task, l.Context, l.Behind) }
+func (l Loaded) Status() view.Status {
+	status := view.StatusOf(l.Task, l.Context, l.Behind)
+	status.Replayed = l.Replayed
+	return status
+}
 
 // Heard reports whether a recent comment that holds a record or a command has been ruled on.
 func (l Loaded) Heard(comment protocol.CommentID) bool {
@@ -115,7 +122,9 @@ func (l Loaded) Gate(account protocol.Account, q Question) view.Gate {
 	if len(obstacles) == 0 {
 		obstacles = l.Task.PathObstacles(who, q.Paths, policy)
 	}
-	return view.GateOf(obstacles, l.Task, l.Context, l.Behind)
+	gate := view.GateOf(obstacles, l.Task, l.Context, l.Behind)
+	gate.Replayed = l.Replayed
+	return gate
 }
 
 // History lists what happened to a task after a place in the journal.
@@ -147,7 +156,8 @@ func (r Reader) Ruling(ctx context.Context, l Loaded, comment protocol.CommentID
 	}
 	ruling.Ruled = l.Heard(comment)
 	const recent = 100
-	entries, err := r.Queries.LastEntries(ctx, l.Task.Key, recent)
+	entries, err := r.Queries.Latest(ctx, l.Task.Key, math.MaxInt64, recent)
+	slices.Reverse(entries)
 	entries = slices.DeleteFunc(entries, func(logged store.Logged) bool { return logged.Entry.Source.Comment != comment })
 	for _, logged := range entries {
 		refused, _ := logged.Entry.Outcome.(protocol.Refused)

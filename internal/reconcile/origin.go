@@ -27,9 +27,6 @@ type origin struct {
 // origin prefers the card's checkpoint. Without one, an issue that Heed has written to is recovered
 // from its labels, one that is older than Heed is adopted as it stood, and any other is ruled from its first act.
 func (p *pass) origin(ctx context.Context, issue protocol.Issue, t timeline) (*origin, error) {
-	if p.self == "" {
-		p.self = markedAuthor(t)
-	}
 	o := &origin{}
 	for _, e := range t.events {
 		if p.own(e.Actor) && e.Kind != github.Other && e.Kind != github.Referenced {

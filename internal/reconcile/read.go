@@ -25,6 +25,9 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 		origin, err := p.pullAsTask(ctx, issue)
 		return plan{origin: origin, observations: p.observations, remarks: remarks, reading: &store.Reading{Updated: issue.Updated}}, err
 	}
+	if p.self == "" {
+		p.self = markedAuthor(t)
+	}
 	p.assignees = slices.Concat(p.assignees, issue.Assignees)
 	result := plan{observations: p.observations, remarks: remarks, face: p.faceAfter(issue, t)}
 
@@ -128,7 +131,8 @@ func (p *pass) untouched() (protocol.Issue, bool) {
 
 // confirmAbsent tells a missing issue from a read that lags, and from a repository that Heed has lost.
 func (p *pass) confirmAbsent(ctx context.Context, cause error) error {
-	if errors.Is(cause, github.ErrGone) || p.thread.Task.Gone {
+	// A reader with a token has no installation to lose.
+	if errors.Is(cause, github.ErrGone) || p.thread.Task.Gone || p.repo.Installation == 0 {
 		return errNoIssue
 	}
 	for _, o := range p.observations {

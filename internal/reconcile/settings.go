@@ -17,7 +17,7 @@ import (
 // settings reads a repository's heed.yml, and starts or changes Heed's work there.
 func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error {
 	repo, now := subject.Repo, r.Clock.Now()
-	next, configured, err := r.readSettings(ctx, repo)
+	next, configured, err := r.ReadSettings(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error 
 	})
 }
 
-// readSettings returns the settings that the files call for, and whether there is a file.
-func (r *Reconciler) readSettings(ctx context.Context, repo store.Repo) (next store.Settings, configured bool, err error) {
+// ReadSettings returns the settings that the files call for, and whether there is a file.
+func (r *Reconciler) ReadSettings(ctx context.Context, repo store.Repo) (next store.Settings, configured bool, err error) {
 	next = repo.Settings
 	next.Problems = nil
 	var loaded config.Config

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"slices"
@@ -152,7 +153,7 @@ func (r *Replay) Load(ctx context.Context, number int) (overview.Loaded, error) 
 		return loaded, err
 	}
 	const recent = 200
-	entries, err := r.store.Read().LastEntries(ctx, loaded.Task.Key, recent)
+	entries, err := r.store.Read().Latest(ctx, loaded.Task.Key, math.MaxInt64, recent)
 	loaded.Behind = loaded.Behind || !slices.ContainsFunc(entries, func(l store.Logged) bool {
 		settled, ok := l.Entry.Outcome.(protocol.Settled)
 		return ok && settled.Kind.Halts()

@@ -28,7 +28,10 @@ func (s *Server) routes() (http.Handler, error) {
 
 	mux.Handle(api.Prefix+"/", (&api.API{
 		Store: s.Store, Access: s.Access, App: s.App, Clock: s.opts.Clock, Log: s.opts.Log,
-		Interval: s.interval(), Webhooks: s.opts.Settings.Credentials.WebhookSecret != "",
+		Interval: max(s.opts.Settings.SyncInterval, pollAlone),
+		Webhooks: func(ctx context.Context) bool {
+			return s.opts.Settings.Credentials.WebhookSecret != "" && s.interval(ctx) > pollAlone
+		},
 	}).Handler())
 
 	var hook http.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"slices"
 	"time"
 
 	"heed/internal/protocol"
@@ -89,11 +88,4 @@ func (q Queries) TasksAfter(ctx context.Context, repo protocol.RepoID, after int
 	}
 	return all(ctx, q, scanJSON[protocol.Task],
 		`SELECT task FROM threads WHERE repo = $1 AND number > $2 AND state <> '' AND `+which+` ORDER BY number LIMIT $3`, repo, after, limit)
-}
-
-// LastEntries lists a thread's last entries, oldest first.
-func (q Queries) LastEntries(ctx context.Context, key protocol.Key, limit int) ([]Logged, error) {
-	entries, err := all(ctx, q, scanLogged, selectLogged+`WHERE repo = $1 AND number = $2 ORDER BY id DESC LIMIT $3`, key.Repo, key.Number, limit)
-	slices.Reverse(entries)
-	return entries, err
 }

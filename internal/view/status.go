@@ -72,9 +72,12 @@ func freshness(t protocol.Task, c Context, behind bool) Freshness {
 	return Freshness{Cursor: cursor(marks), Behind: behind}
 }
 
+// CursorLength is how many hexadecimal digits a cursor has.
+const CursorLength = 16
+
 func cursor(marks []any) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, marks...))
-	return hex.EncodeToString(sum[:8])
+	return hex.EncodeToString(sum[:CursorLength/2])
 }
 
 // Gate answers "may this agent work on this task now?".
