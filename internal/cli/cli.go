@@ -80,6 +80,7 @@ Commands exit with 0 on success, 1 when a check finds problems, and 2 on an erro
 	root.AddCommand(
 		newDemo(),
 		newServe(),
+		newDoctor(),
 		newBackup(),
 		newStatus(),
 		newWait(),

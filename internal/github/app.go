@@ -116,9 +116,11 @@ type Self struct {
 	ID   int64
 	Slug string
 	// Login is the account that the App's comments and events carry.
-	Login       string
-	Owner       string
-	URL         string
+	Login string
+	Owner string
+	URL   string
+	// SettingsURL is where its owner changes it.
+	SettingsURL string
 	Permissions map[string]string
 	Events      []string
 }
@@ -129,12 +131,12 @@ func (a *App) Self(ctx context.Context) (Self, error) {
 		return *self, nil
 	}
 	var app struct {
-		ID          int64             `json:"id"`
-		Slug        string            `json:"slug"`
-		Owner       userJSON          `json:"owner"`
-		URL         string            `json:"html_url"`
-		Permissions map[string]string `json:"permissions"`
-		Events      []string          `json:"events"`
+		ID          int64                        `json:"id"`
+		Slug        string                       `json:"slug"`
+		Owner       struct{ Login, Type string } `json:"owner"`
+		URL         string                       `json:"html_url"`
+		Permissions map[string]string            `json:"permissions"`
+		Events      []string                     `json:"events"`
 	}
 	if _, err := a.own.get(ctx, "app", &app); err != nil {
 		return Self{}, err
@@ -144,6 +146,11 @@ func (a *App) Self(ctx context.Context) (Self, error) {
 		URL:         cmp.Or(app.URL, strings.TrimSuffix(a.opts.WebURL, "/")+"/apps/"+app.Slug),
 		Permissions: app.Permissions, Events: app.Events,
 	}
+	site := strings.TrimSuffix(a.opts.WebURL, "/")
+	if app.Owner.Type == "Organization" {
+		site += "/organizations/" + app.Owner.Login
+	}
+	self.SettingsURL = site + "/settings/apps/" + app.Slug
 	a.self.Store(&self)
 	return self, nil
 }
@@ -161,6 +168,11 @@ type Installation struct {
 	Created     time.Time
 	Suspended   bool
 	Permissions map[string]string
+	Events      []string
+	// Personal says that the account is a person's.
+	Personal bool
+	// URL is where the account's owner changes it.
+	URL string
 }
 
 // Installations lists every installation, suspended ones included.
@@ -171,13 +183,19 @@ func (a *App) Installations(ctx context.Context) ([]Installation, error) {
 		Created     gh.Timestamp      `json:"created_at"`
 		Suspended   *gh.Timestamp     `json:"suspended_at"`
 		Permissions map[string]string `json:"permissions"`
+		Events      []string          `json:"events"`
+		Target      string            `json:"target_type"`
+		URL         string            `json:"html_url"`
 	}
 	return list(ctx, a.own, "app/installations?"+fullPage, func(i installationJSON) Installation {
-		return Installation{ID: i.ID, Account: i.Account.Login, Created: i.Created.Time, Suspended: i.Suspended != nil, Permissions: i.Permissions}
+		return Installation{
+			ID: i.ID, Account: i.Account.Login, Created: i.Created.Time, Suspended: i.Suspended != nil,
+			Permissions: i.Permissions, Events: i.Events, Personal: i.Target == "User", URL: i.URL,
+		}
 	})
 }
 
-// HookURL is where GitHub sends the App's webhooks, or "" if it sends none.
+// HookURL is the address of the App's webhook, or "". GitHub does not say whether the webhook is active.
 func (a *App) HookURL(ctx context.Context) (string, error) {
 	config, _, err := a.own.rest.Apps.GetHookConfig(ctx)
 	return config.GetURL(), unlessAbsent(err)
@@ -205,7 +223,7 @@ func (a *App) FailedDeliveries(ctx context.Context, since time.Time) ([]Delivery
 				return false
 			}
 			before, seen := arrived[d.GUID]
-			arrived[d.GUID] = before || d.Status/100 == 2
+			arrived[d.GUID] = before || d.Arrived()
 			if !seen && !arrived[d.GUID] {
 				failed = append(failed, d)
 			}

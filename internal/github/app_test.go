@@ -28,7 +28,10 @@ func TestSelfAndInstallations(t *testing.T) {
 
 	w.installation.Suspend()
 	all := must(w.app.Installations(t.Context()))(t)
-	assert.Equal(t, []github.Installation{{ID: w.installation.ID, Account: "acme", Created: start, Suspended: true, Permissions: self.Permissions}}, all)
+	assert.Equal(t, []github.Installation{{
+		ID: w.installation.ID, Account: "acme", Created: start, Suspended: true,
+		Permissions: self.Permissions, Events: self.Events, URL: self.URL + "/installations/new",
+	}}, all)
 	assert.Equal(t, 1, w.cost(func() { must(w.app.Installations(t.Context()))(t) }).NotModified)
 }
 

@@ -238,18 +238,34 @@ func (c *call) getPermission() reply {
 	return ok(obj{"permission": role.legacy(), "role_name": role.name, "user": c.collaboratorJSON(a, role)})
 }
 
-func (c *call) getMembership() reply {
-	org, user := c.named("org"), c.named("username")
+// withTeam finds the team in the path, for a caller who may see it.
+func (c *call) withTeam(use func(*Team) reply) reply {
+	org := c.named("org")
 	if org == nil || c.auth.installation != nil && c.auth.installation.account != org {
 		return notFound
 	}
 	if !c.auth.permits(permission{"members", "read"}) {
 		return c.forbidden(permission{"members", "read"})
 	}
-	team := org.teams[strings.ToLower(c.params["team_slug"])]
-	if team == nil || team.state(user) == "" {
-		return notFound
+	if team := org.teams[strings.ToLower(c.params["team_slug"])]; team != nil {
+		return use(team)
 	}
-	return ok(obj{"state": team.state(user), "role": "member",
-		"url": fmt.Sprintf("%s/orgs/%s/teams/%s/memberships/%s", c.g.api(), org.login, c.params["team_slug"], user.login)})
+	return notFound
+}
+
+func (c *call) listTeamMembers() reply {
+	return c.withTeam(func(team *Team) reply {
+		return paged(c, c.g.sortedAccounts(func(a *account) bool { return team.state(a) == "active" }), c.g.userJSON)
+	})
+}
+
+func (c *call) getMembership() reply {
+	return c.withTeam(func(team *Team) reply {
+		user := c.named("username")
+		if team.state(user) == "" {
+			return notFound
+		}
+		return ok(obj{"state": team.state(user), "role": "member",
+			"url": fmt.Sprintf("%s/orgs/%s/teams/%s/memberships/%s", c.g.api(), c.named("org").login, c.params["team_slug"], user.login)})
+	})
 }

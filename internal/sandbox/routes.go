@@ -44,6 +44,7 @@ var siteRoutes = []route{
 	site("GET /user/installations", appUsers, (*call).listUserInstallations),
 	site("GET /user/installations/{installation_id}/repositories", appUsers, (*call).listUserInstallationRepos),
 	site("GET /users/{username}", anyone, (*call).getUser),
+	site("GET /orgs/{org}/teams/{team_slug}/members", anyone, (*call).listTeamMembers),
 	site("GET /orgs/{org}/teams/{team_slug}/memberships/{username}", anyone, (*call).getMembership),
 	site("POST /app-manifests/{code}/conversions", anyone, (*call).convertManifest),
 	site("POST /graphql", anyone, (*call).graphQL),

@@ -47,7 +47,7 @@ func tour(t *testing.T) *world {
 func tourPeople(w *world) {
 	w.Team("acme/leads", "fay")
 	for _, path := range []string{"~", fmt.Sprint("/repositories/", w.repo.ID), "/installation/repositories", "/rate_limit",
-		"/users/fay", "/users/heed%5Bbot%5D", "/orgs/acme/teams/leads/memberships/fay",
+		"/users/fay", "/users/heed%5Bbot%5D", "/orgs/acme/teams/leads/memberships/fay", "/orgs/acme/teams/leads/members",
 		"~/collaborators", "~/collaborators/bob/permission", "~/collaborators/heed%5Bbot%5D/permission"} {
 		w.get(path)
 	}
