@@ -205,9 +205,10 @@ type queryError struct {
 	Path          []any
 }
 
-// hidesNode says that the answer stands, with null for one entry that the caller may not see.
+// hidesNode says that the answer stands, with null for one entry that the caller may not see,
+// or for the files of a diff that GitHub could not work out.
 func (e queryError) hidesNode() bool {
-	return (e.Type == "NOT_FOUND" || e.Type == "FORBIDDEN") && slices.Contains(e.Path, "nodes")
+	return (e.Type == "NOT_FOUND" || e.Type == "FORBIDDEN") && slices.Contains(e.Path, "nodes") || slices.Contains(e.Path, "files")
 }
 
 // connection is a page of a GraphQL list.

@@ -67,7 +67,11 @@ func TestEveryCallConforms(t *testing.T) {
 	must(c.Pull(ctx, repo, pull.Number))(t)
 	must(c.OpenPulls(ctx, repo))(t)
 	must(c.PullCommits(ctx, repo, pull.Number))(t)
-	must(c.ClosingIssues(ctx, repo, pull.Number))(t)
+	must(c.Outline(ctx, repo, pull.Number))(t)
+	w.api.Protect(sandbox.Protection{Checks: []string{"heed/protocol"}, Ruleset: true})
+	must(c.RequiredChecks(ctx, repo))(t)
+	must(c.TeamMembers(ctx, "acme/leads"))(t)
+	must(w.app.LastDelivery(ctx))(t)
 
 	succeeds := func(results ...any) {
 		t.Helper()

@@ -32,7 +32,7 @@ func TestClosing(t *testing.T) {
 	named, linked := w.api.Open("fay", "Named", ""), w.api.Open("fay", "Linked", "")
 	pull := w.api.OpenPull("bob", sandbox.Change{Title: "Code", Body: "Fixes #1"})
 	pull.Link("bob", linked)
-	assert.ElementsMatch(t, []protocol.Key{keyOf(named), keyOf(linked)}, must(w.client.ClosingIssues(t.Context(), w.repo, pull.Number))(t))
+	assert.ElementsMatch(t, []protocol.Key{keyOf(named), keyOf(linked)}, must(w.client.Outline(t.Context(), w.repo, pull.Number))(t).Closes)
 
 	pull.Merge("fay")
 	assert.True(t, must(w.client.ClosedByMerge(t.Context(), w.repo, named.Number))(t))

@@ -82,18 +82,28 @@ func (c *Client) PullFiles(ctx context.Context, repo protocol.Repo, number int) 
 	return files, len(files) >= maxPullFiles, err
 }
 
-const closingQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+const outlineQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     closingIssuesReferences(first: 100, after: $after) {
       nodes { number repository { databaseId } }
       pageInfo { hasNextPage endCursor }
     }
+    files(first: 100) { nodes { path } pageInfo { hasNextPage } }
   } }
 }`
 
-// ClosingIssues lists the issues that merging would close, those linked by hand included.
-func (c *Client) ClosingIssues(ctx context.Context, repo protocol.Repo, number int) ([]protocol.Key, error) {
-	var keys []protocol.Key
+// Outline is what one query tells of a pull request.
+type Outline struct {
+	// Closes lists the issues that merging would close, those linked by hand included.
+	Closes []protocol.Key
+	// Files lists the first of its files, and AllFiles says that there are no more.
+	Files    []ChangedFile
+	AllFiles bool
+}
+
+// Outline reads a pull request's links and, at no further cost, its first hundred files.
+func (c *Client) Outline(ctx context.Context, repo protocol.Repo, number int) (Outline, error) {
+	var outline Outline
 	for after, more := "", true; more; {
 		var answer struct {
 			PullRequest struct {
@@ -101,18 +111,23 @@ func (c *Client) ClosingIssues(ctx context.Context, repo protocol.Repo, number i
 					Number     int
 					Repository struct{ DatabaseID protocol.RepoID }
 				}]
+				Files *connection[struct{ Path string }]
 			}
 		}
-		if err := c.query(ctx, closingQuery, repo, number, after, &answer); err != nil {
-			return nil, err
+		if err := c.query(ctx, outlineQuery, repo, number, after, &answer); err != nil {
+			return Outline{}, err
 		}
 		issues := answer.PullRequest.ClosingIssuesReferences
 		for _, issue := range issues.Nodes {
 			if issue.Number != 0 { // an issue that the App may not see is null
-				keys = append(keys, protocol.Key{Repo: issue.Repository.DatabaseID, Number: issue.Number})
+				outline.Closes = append(outline.Closes, protocol.Key{Repo: issue.Repository.DatabaseID, Number: issue.Number})
 			}
+		}
+		if files := answer.PullRequest.Files; files != nil {
+			outline.Files = each(files.Nodes, func(file struct{ Path string }) ChangedFile { return ChangedFile{Path: file.Path} })
+			outline.AllFiles = !files.PageInfo.HasNextPage
 		}
 		after, more = issues.PageInfo.EndCursor, issues.PageInfo.HasNextPage
 	}
-	return keys, nil
+	return outline, nil
 }

@@ -33,14 +33,15 @@ func TestTimelineKeepsOddEntriesInPlace(t *testing.T) {
 	}, events)
 }
 
-func TestClosingIssuesSkipsHiddenOnes(t *testing.T) {
+func TestOutlineSkipsWhatGitHubWithholds(t *testing.T) {
 	s := newScript(t)
 	s.Handle("/graphql", answer(200, `{
-		"data":{"repository":{"pullRequest":{"closingIssuesReferences":{"nodes":[null,{"number":2,"repository":{"databaseId":7}}]}}}},
-		"errors":[{"type":"FORBIDDEN","path":["repository","pullRequest","closingIssuesReferences","nodes",0]}]}`))
-	keys, err := s.client.ClosingIssues(t.Context(), widgets, 5)
+		"data":{"repository":{"pullRequest":{"closingIssuesReferences":{"nodes":[null,{"number":2,"repository":{"databaseId":7}}]},"files":null}}},
+		"errors":[{"type":"FORBIDDEN","path":["repository","pullRequest","closingIssuesReferences","nodes",0]},
+			{"message":"The diff is too large.","path":["repository","pullRequest","files"]}]}`))
+	outline, err := s.client.Outline(t.Context(), widgets, 5)
 	require.NoError(t, err)
-	assert.Equal(t, []protocol.Key{{Repo: 7, Number: 2}}, keys)
+	assert.Equal(t, github.Outline{Closes: []protocol.Key{{Repo: 7, Number: 2}}}, outline)
 }
 
 func TestOldServersHaveNoRelations(t *testing.T) {

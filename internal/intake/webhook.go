@@ -199,7 +199,7 @@ func (d *delivery) rerun(field string) {
 				return err
 			}
 		}
-		return tx.SaveChecked(ctx, repo.ID, sha, "")
+		return tx.ForgetChecked(ctx, repo.ID, sha)
 	})
 }
 

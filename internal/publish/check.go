@@ -14,16 +14,32 @@ import (
 	"heed/internal/view"
 )
 
-// CheckName is the check that admins make required.
-const CheckName = "heed/protocol"
+const (
+	// CheckName is the check that admins make required.
+	CheckName = "heed/protocol"
+	// ConfigCheckName is the check that only a pull request which edits heed.yml gets.
+	ConfigCheckName = "heed/config"
+)
 
-// check writes the check on one commit, if it differs from what the commit shows.
+// check writes the checks on one commit, where they differ from what the commit shows.
 func (p *Publisher) check(ctx context.Context, subject store.Subject) error {
-	repo, q := subject.Repo, p.Store.Read()
-	stored, err := q.PullsAt(ctx, repo.ID, subject.SHA)
-	if err != nil || len(stored) == 0 || !repo.Enforced() {
+	stored, err := p.Store.Read().PullsAt(ctx, subject.Repo.ID, subject.SHA)
+	if err != nil || len(stored) == 0 || !subject.Repo.Enforced() {
 		return err
 	}
+	return cmp.Or(p.protocolCheck(ctx, subject, stored), p.configCheck(ctx, subject, stored))
+}
+
+func (p *Publisher) configCheck(ctx context.Context, subject store.Subject, stored []store.Pull) error {
+	i := slices.IndexFunc(stored, func(pull store.Pull) bool { return pull.Config.Edits && pull.Config.Of == subject.SHA })
+	if i < 0 {
+		return nil
+	}
+	return p.writeCheck(ctx, subject, ConfigCheckName, view.ConfigCheckOf(stored[i].Config.Problems))
+}
+
+func (p *Publisher) protocolCheck(ctx context.Context, subject store.Subject, stored []store.Pull) error {
+	repo, q := subject.Repo, p.Store.Read()
 	var pulls []protocol.Pull
 	var scope store.Scope
 	for _, pull := range stored {
@@ -34,7 +50,7 @@ func (p *Publisher) check(ctx context.Context, subject store.Subject) error {
 		return err
 	}
 	result := protocol.Check(pulls, around)
-	written, err := q.Checked(ctx, repo.ID, subject.SHA)
+	written, err := q.Checked(ctx, repo.ID, subject.SHA, CheckName)
 	if err != nil {
 		return err
 	}
@@ -56,22 +72,29 @@ func (p *Publisher) check(ctx context.Context, subject store.Subject) error {
 		return store.WaitUntil(until)
 	}
 
-	title, summary := render.Check(view.CheckOf(result, view.Context{Surroundings: around}))
+	if !result.Passed {
+		ctx = github.Urgent(ctx)
+	}
+	return p.writeCheck(ctx, subject, CheckName, view.CheckOf(result, view.Context{Surroundings: around}))
+}
+
+func (p *Publisher) writeCheck(ctx context.Context, subject store.Subject, name string, check view.Check) error {
+	repo := subject.Repo
+	title, summary := render.Check(check)
 	sum := mark.Sum(title + "\n" + summary)
-	if sum == written {
-		return nil
+	if written, err := p.Store.Read().Checked(ctx, repo.ID, subject.SHA, name); err != nil || sum == written {
+		return err
+	}
+	save := func(written string) error {
+		return p.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveChecked(ctx, repo.ID, subject.SHA, name, written) })
 	}
 	// If the write's fate is unknown, the commit may show either result: the next one must be written whatever it is.
-	if err := p.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveChecked(ctx, repo.ID, subject.SHA, "?") }); err != nil {
+	if err := save("?"); err != nil {
 		return err
 	}
-	writeCtx := ctx
-	if !result.Passed {
-		writeCtx = github.Urgent(ctx)
-	}
-	run := github.Check{Name: CheckName, SHA: subject.SHA, Passed: result.Passed, Title: title, Summary: summary}
-	if err := p.Client(repo.Installation).CreateCheck(writeCtx, repo.Repo, run); err != nil {
+	run := github.Check{Name: name, SHA: subject.SHA, Passed: check.Passed, Title: title, Summary: summary}
+	if err := p.Client(repo.Installation).CreateCheck(ctx, repo.Repo, run); err != nil {
 		return err
 	}
-	return p.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveChecked(ctx, repo.ID, subject.SHA, sum) })
+	return save(sum)
 }

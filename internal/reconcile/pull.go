@@ -76,11 +76,14 @@ func (p *pass) readPull(ctx context.Context, pull *store.Pull) (*github.Pull, []
 		return &shown, nil, nil
 	}
 
-	byHand, err := p.client.ClosingIssues(ctx, p.repo.Repo, p.key.Number)
+	outline, err := p.client.Outline(ctx, p.repo.Repo, p.key.Number)
 	if err != nil && !unsupported(err) {
 		return nil, nil, err
 	}
-	if next.Described, err = p.resolve(ctx, record.Links(shown.Title+"\n\n"+shown.Body), byHand); err != nil {
+	if next.Described, err = p.resolve(ctx, record.Links(shown.Title+"\n\n"+shown.Body), outline.Closes); err != nil {
+		return nil, nil, err
+	}
+	if next.Config, err = p.configEdit(ctx, next, outline); err != nil {
 		return nil, nil, err
 	}
 	var pushed []protocol.Commit

@@ -68,7 +68,7 @@ func (r *Reconciler) ReadSettings(ctx context.Context, repo store.Repo) (next st
 	owner, own, err := r.Client(repo.Installation).Config(ctx, repo.Repo)
 	switch {
 	case errors.Is(err, github.ErrRefused):
-		next.Problems = []string{config.Path + " cannot be read: " + err.Error()}
+		next.Problems = []string{unreadableConfig(err)}
 	case err != nil:
 		return next, false, err
 	default:

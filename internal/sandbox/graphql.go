@@ -177,6 +177,10 @@ func (c *call) threadNode(i *Issue) any {
 	if p := i.pull; p != nil {
 		n["databaseId"] = p.pullID
 		n["closingIssuesReferences"] = connection("Issue", func() []*Issue { return p.closes(c.moment) }, c.threadNode)
+		n["files"] = connection("PullRequestChangedFile", func() []fileChange {
+			_, files := p.changes(c.moment)
+			return files
+		}, func(f fileChange) any { return node{"__typename": "PullRequestChangedFile", "path": f.path} })
 		return n
 	}
 	n["userContentEdits"] = connection("UserContentEdit", func() []edit {

@@ -24,7 +24,16 @@ type Pull struct {
 	// FilesOf is the head commit that Files was listed for.
 	FilesOf string `json:"files_of,omitempty"`
 	// Groups lists the head commits of its latest merge groups.
-	Groups []string `json:"groups,omitempty"`
+	Groups []string   `json:"groups,omitempty"`
+	Config ConfigEdit `json:"config,omitzero"`
+}
+
+// ConfigEdit is what a pull request does to heed.yml.
+type ConfigEdit struct {
+	// Of is the head commit that was looked at.
+	Of       string   `json:"of"`
+	Edits    bool     `json:"edits,omitempty"`
+	Problems []string `json:"problems,omitempty"`
 }
 
 // Heads lists the commits on which the pull request needs the check.
@@ -83,15 +92,21 @@ func (tx *Tx) WakeChecks(ctx context.Context, installation int64, pull protocol.
 	return err
 }
 
-// Checked returns a digest of the check last written on a commit, or "".
-func (q Queries) Checked(ctx context.Context, repo protocol.RepoID, sha string) (string, error) {
+// Checked returns a digest of what a check last said on a commit, or "".
+func (q Queries) Checked(ctx context.Context, repo protocol.RepoID, sha, name string) (string, error) {
 	var written sql.NullString
-	err := q.row(ctx, `SELECT written FROM checks WHERE repo = $1 AND sha = $2`, repo, sha).Scan(&written)
+	err := q.row(ctx, `SELECT written FROM checks WHERE repo = $1 AND sha = $2 AND name = $3`, repo, sha, name).Scan(&written)
 	return written.String, optional(err)
 }
 
-// SaveChecked notes which check a commit shows. After "", it is written again whatever it says.
-func (tx *Tx) SaveChecked(ctx context.Context, repo protocol.RepoID, sha, written string) error {
-	return tx.do(ctx, `INSERT INTO checks (repo, sha, written) VALUES ($1, $2, $3) ON CONFLICT (repo, sha) DO UPDATE SET written = excluded.written`,
-		repo, sha, written)
+// SaveChecked notes what a check says on a commit.
+func (tx *Tx) SaveChecked(ctx context.Context, repo protocol.RepoID, sha, name, written string) error {
+	return tx.do(ctx, `
+		INSERT INTO checks (repo, sha, name, written) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (repo, sha, name) DO UPDATE SET written = excluded.written`, repo, sha, name, written)
+}
+
+// ForgetChecked has a commit's checks written again, whatever they say.
+func (tx *Tx) ForgetChecked(ctx context.Context, repo protocol.RepoID, sha string) error {
+	return tx.do(ctx, `DELETE FROM checks WHERE repo = $1 AND sha = $2`, repo, sha)
 }

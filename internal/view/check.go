@@ -7,7 +7,7 @@ import (
 	"heed/internal/protocol"
 )
 
-// Check is the heed/protocol check on one commit.
+// Check is a check on one commit.
 type Check struct {
 	Passed bool `json:"passed"`
 	// Title is one short line, which GitHub shows beside the check's name. It quotes nobody.
@@ -23,6 +23,18 @@ type CheckPart struct {
 	// What says how the subject bears on the commit.
 	What      Text       `json:"what,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
+}
+
+// ConfigCheckOf words the check on a pull request that edits heed.yml. Each problem has its line and its fix.
+func ConfigCheckOf(problems []string) Check {
+	if len(problems) == 0 {
+		return Check{Passed: true, Title: "The settings are valid", Notes: []Text{say("They take effect once they are on the default branch.")}}
+	}
+	notes := each(problems, func(problem string) Text { return say("{}", problem) })
+	return Check{
+		Title: "heed.yml has " + count(len(problems), "problem"),
+		Notes: append(notes, say("Merged as it is, the file would be set aside and the last good one would stay in force. `heed validate` makes this check in a clone.")),
+	}
 }
 
 // CheckOf words a check.

@@ -149,8 +149,9 @@ CREATE INDEX heads_at ON heads (repo, sha);
 CREATE TABLE checks (
     repo    BIGINT NOT NULL,
     sha     TEXT NOT NULL,
+    name    TEXT NOT NULL,
     written TEXT NOT NULL,
-    PRIMARY KEY (repo, sha)
+    PRIMARY KEY (repo, sha, name)
 );
 
 -- The end of each channel's pause, in Unix nanoseconds. A job's own wait ends at any wake.
