@@ -60,7 +60,6 @@ func Open(opts Options) *Flow {
 	mux.HandleFunc("GET "+Path, f.guarded(f.ask))
 	mux.HandleFunc("POST "+Path, f.guarded(f.review))
 	mux.HandleFunc("GET "+manifest.CreatedPath, f.created)
-	mux.HandleFunc("GET "+manifest.InstalledPath, installed)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { tell(w, http.StatusServiceUnavailable, needsLink) })
 	f.Handler = mux
 	return f

@@ -105,7 +105,7 @@ func TestSetUpNeedsTheLinkAndHappensOnce(t *testing.T) {
 	}
 
 	again := serve(t, site, dir)
-	home = again.log.await(t, `serving url=(\S+)`)[1]
+	home = again.log.await(t, `serving .*url=(\S+)`)[1]
 	assert.Empty(t, again.out.String())
 	assert.Equal(t, http.StatusGone, visit(t, home+"/setup?token="+token, nil).status)
 	assert.Contains(t, visit(t, home+"/setup/installed?setup_action=install", nil).body, "Heed is installed")
