@@ -145,3 +145,10 @@ func taskOfBranch(branch string) string {
 	}
 	return leading
 }
+
+// Unignored keeps those of a clone's paths that git does not ignore.
+func Unignored(ctx context.Context, root string, paths []string) []string {
+	c := Client{opts: Options{Dir: root}}
+	ignored := strings.Split(c.git(ctx, append([]string{"check-ignore", "--"}, paths...)...), "\n")
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(ignored, path) })
+}

@@ -54,8 +54,8 @@ type Replay struct {
 	others map[any]*site
 }
 
-// Open reads a repository's settings, and what bears on all its tasks. It starts on the threads that are named.
-func Open(ctx context.Context, opts Options, fullName string, soon ...int) (_ *Replay, err error) {
+// Open reads a repository's settings, and what bears on all its tasks. Unless soon is zero, it reads that thread ahead.
+func Open(ctx context.Context, opts Options, fullName string, soon int) (_ *Replay, err error) {
 	r := &Replay{opts: opts, calls: newCalls(opts.Transport), others: map[any]*site{}}
 	r.client = github.TokenClient(opts.URLs, opts.Token, r.calls)
 	r.reconciler = &reconcile.Reconciler{
@@ -90,9 +90,6 @@ func (r *Replay) Close() (err error) {
 	return errors.Join(err, os.RemoveAll(r.dir))
 }
 
-// Calls counts the calls to GitHub so far.
-func (r *Replay) Calls() int { return int(r.calls.count.Load()) }
-
 // Off reports whether the repository's settings switch Heed off. A replay rules all the same.
 func (r *Replay) Off() bool { return r.home.off }
 
@@ -115,11 +112,11 @@ func (r *Replay) Task(ctx context.Context, number int) (overview.Loaded, error) 
 	if err := r.run(ctx, []protocol.Issue{issue}); err != nil {
 		return overview.Loaded{}, err
 	}
-	return r.Load(ctx, number)
+	return r.load(ctx, number)
 }
 
-// All rules on each open issue that carries a label of Heed's, or has a comment that may make it a task, and returns their numbers.
-func (r *Replay) All(ctx context.Context) ([]int, error) {
+// all rules on each open issue that carries a label of Heed's, or has a comment that may make it a task, and returns their numbers.
+func (r *Replay) all(ctx context.Context) ([]int, error) {
 	issues, err := r.client.IssuesWith(ctx, r.home.Repo.Repo, "", "open")
 	if err != nil {
 		return nil, err
@@ -138,9 +135,9 @@ func (r *Replay) All(ctx context.Context) ([]int, error) {
 	return numbers, r.run(ctx, issues)
 }
 
-// Load is a thread that has been ruled on. It is behind, too, if it carries a halt label that its comments
+// load is a thread that has been ruled on. It is behind, too, if it carries a halt label that its comments
 // do not explain: the server may have seen a comment that has since been deleted.
-func (r *Replay) Load(ctx context.Context, number int) (overview.Loaded, error) {
+func (r *Replay) load(ctx context.Context, number int) (overview.Loaded, error) {
 	loaded, err := r.Reader().Load(ctx, number)
 	if err != nil || loaded.Task.Halted() {
 		return loaded, err

@@ -56,15 +56,15 @@ func (s *site) switches() (keys []protocol.Key) {
 }
 
 // survey makes all the calls that depend on no other's answer together.
-func (r *Replay) survey(ctx context.Context, fullName string, soon []int) error {
+func (r *Replay) survey(ctx context.Context, fullName string, soon int) error {
 	owner, name, _ := strings.Cut(fullName, "/")
 	repo := protocol.Repo{Owner: owner, Name: name}
 	var reads errgroup.Group
-	for _, number := range soon {
+	if soon != 0 {
 		// The answers are kept. Whoever needs one meets its error again.
 		reads.Go(func() error {
-			if _, err := r.client.Issue(ctx, repo, number); err == nil {
-				_, _, _ = r.client.Timeline(ctx, repo, number, 1)
+			if _, err := r.client.Issue(ctx, repo, soon); err == nil {
+				_, _, _ = r.client.Timeline(ctx, repo, soon, 1)
 			}
 			return nil
 		})
