@@ -45,6 +45,7 @@ type Checker struct {
 	// refused is apart from holders, so that a flood of bad tokens evicts no good one.
 	refused *memo[struct{}]
 	roles   *memo[protocol.Role]
+	reaches *memo[map[protocol.RepoID]bool]
 }
 
 // holder is whose token it is. An installation's also has the repositories that it was given.
@@ -56,7 +57,10 @@ type holder struct {
 // New makes no call to GitHub.
 func New(opts Options) *Checker {
 	const tokens, roles = 2048, 32768
-	return &Checker{opts, newMemo[holder](tokens, opts.Clock), newMemo[struct{}](tokens, opts.Clock), newMemo[protocol.Role](roles, opts.Clock)}
+	return &Checker{
+		opts, newMemo[holder](tokens, opts.Clock), newMemo[struct{}](tokens, opts.Clock),
+		newMemo[protocol.Role](roles, opts.Clock), newMemo[map[protocol.RepoID]bool](tokens, opts.Clock),
+	}
 }
 
 // Caller is the holder of a token that GitHub accepts. Keep one no longer than a request. A
@@ -67,6 +71,8 @@ type Caller struct {
 	hash      [sha256.Size]byte
 	installed []protocol.RepoID
 	client    func() *github.Client
+	// reach is set for a [Checker.Visitor].
+	reach map[protocol.RepoID]bool
 }
 
 // Caller finds out who holds a user's or an installation's token. An error other than
@@ -113,20 +119,28 @@ func (c *Caller) Role(ctx context.Context, repo store.Repo) (protocol.Role, erro
 	if c.Bot && !slices.Contains(c.installed, repo.ID) {
 		return protocol.Nobody, nil
 	}
+	if c.reach != nil {
+		return c.visitorRole(ctx, repo)
+	}
 	return c.checker.roles.ask(ctx, subject{c.hash, repo.ID}, func(ctx context.Context) (protocol.Role, error) {
 		// The caller's own quota pays first, so that a stranger spends none of the App's on a private repository.
 		if reads, err := c.client().ReadsIssues(ctx, repo.Repo); !reads {
 			return protocol.Nobody, c.judge(err)
 		}
-		who, err := c.checker.opts.App.Client(repo.Installation).Person(ctx, repo.Repo, c.Account, repo.Policy.Teams())
-		if errors.Is(err, github.ErrSuspended) {
-			return protocol.Nobody, nil
-		}
-		if err != nil {
-			return protocol.Nobody, err
-		}
-		return repo.Policy.RoleOf(who), nil
+		return c.holds(ctx, repo)
 	})
+}
+
+// holds is the caller's role, whatever the token may read.
+func (c *Caller) holds(ctx context.Context, repo store.Repo) (protocol.Role, error) {
+	who, err := c.checker.opts.App.Client(repo.Installation).Person(ctx, repo.Repo, c.Account, repo.Policy.Teams())
+	if errors.Is(err, github.ErrSuspended) {
+		return protocol.Nobody, nil
+	}
+	if err != nil {
+		return protocol.Nobody, err
+	}
+	return repo.Policy.RoleOf(who), nil
 }
 
 // Repo finds "owner/name" among the caller's repositories, or returns [ErrNoRepo].

@@ -182,6 +182,9 @@ func (s scene) need(label string, item Item) Need {
 func (s scene) itemNeed(open protocol.Item, reader Reader) Need {
 	need := s.need(itemNames[open.Kind], s.item(open))
 	need.Tone, need.Late = itemTone(open), open.Escalated
+	if !strings.Contains(need.Because, " ") || strings.Contains(need.Summary, need.Because) {
+		need.Because = "" // It only repeats the label or the summary.
+	}
 	if open.IsDirection() || open.Kind == protocol.Contradiction {
 		if need.Criteria = s.task.Definition().Criteria; s.task.Frozen() {
 			need.Revision = s.task.Revision.Number
@@ -196,8 +199,8 @@ func (s scene) itemNeed(open protocol.Item, reader Reader) Need {
 	return need
 }
 
-// own gives an action to a reader who is a founder, as she may do all that the CoS may. She signs
-// where her login is shared, or raised the item: unsigned, Heed would refuse the comment.
+// own gives an action to a reader who is a founder, as she may do all that the CoS may. It then has no Who.
+// She signs where her login is shared, or raised the item: unsigned, Heed would refuse the comment.
 func (s scene) own(action Action, reader Reader, raisedBy protocol.Actor) Action {
 	if reader.Role != founder || action.Role != cos && action.Role != founder {
 		return action
@@ -211,7 +214,7 @@ func (s scene) own(action Action, reader Reader, raisedBy protocol.Actor) Action
 		_, paste, _ = strings.Cut(paste, "\n\n")
 	}
 	mine := s.askOf(me, paste, action.Do)
-	mine.Who, mine.Hint = say("You"), action.Hint
+	mine.Who, mine.Hint = nil, action.Hint
 	return mine
 }
 

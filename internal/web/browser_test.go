@@ -101,7 +101,7 @@ func (b tab) awaits(text string) {
 func (b tab) tabTo(text string) {
 	b.t.Helper()
 	for range 30 {
-		if b.do(chromedp.KeyEvent(kb.Tab)); strings.HasPrefix(b.eval("document.activeElement.name || document.activeElement.innerText"), text) {
+		if b.do(chromedp.KeyEvent(kb.Tab)); strings.Contains(b.eval("document.activeElement.name || document.activeElement.innerText"), text) {
 			assert.Equal(b.t, "solid", b.eval("getComputedStyle(document.activeElement).outlineStyle"), "the focus shows")
 			return
 		}
@@ -143,7 +143,7 @@ func TestInABrowserAHaltAppearsLive(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 	w.resolve(first, "proceed", "It stands.")
 	b.awaits("1 task is halted")
-	assert.Equal(t, "Text to paste,true,true", b.eval("[document.activeElement.innerText, document.activeElement.parentNode.open, sameDocument]"))
+	assert.Equal(t, "SUMMARY,true,true", b.eval("[document.activeElement.tagName, document.activeElement.parentNode.open, sameDocument]"))
 	live := b.eval("document.querySelector('main').textContent")
 	b.visit("/")
 	assert.Equal(t, b.eval("document.querySelector('main').textContent"), live, "the updated page is the page")

@@ -18,6 +18,8 @@ type chart struct {
 	Bars    []bar
 	// Empty is what is said in place of a chart that would have no bar.
 	Empty string
+	// full is the amount that fills the chart, if that is not the largest one.
+	full float64
 }
 
 type bar struct {
@@ -65,16 +67,16 @@ func charts(h view.Health) []chart {
 		weekly(chart{ID: "directions", Title: "Directions per week", About: "Many directions are a sign that tasks do not say what the founder wants.",
 			Tone: view.Info, Empty: "No direction has been recorded."}, func(p view.Period) bar { return counted("", p.Directions) }),
 		weekly(chart{ID: "share", Title: "Share that contradict", About: "Of each week's directions, those that went against something approved.",
-			Tone: view.Stop, Empty: "No direction has contradicted anything."}, func(p view.Period) bar {
+			Tone: view.Stop, Empty: "No direction has contradicted anything.", full: 100}, func(p view.Period) bar {
 			if p.Directions == 0 {
-				return bar{Said: "no directions"}
+				return bar{Value: "–", Said: "no directions"}
 			}
 			return bar{Value: fmt.Sprint(p.Share(), "%"), Said: fmt.Sprintf("%d%%, %d of %d", p.Share(), p.Contradictions, p.Directions), amount: float64(p.Share())}
 		}),
 		weekly(chart{ID: "resolve", Title: "Time to resolve", About: "The median time from a halt to its end, by the week in which it ended.",
 			Tone: view.Wait, Empty: "No halt has ended."}, func(p view.Period) bar {
 			if p.HaltsEnded == 0 {
-				return bar{Said: "no halt ended"}
+				return bar{Value: "–", Said: "no halt ended"}
 			}
 			return bar{Value: roughly(p.Median), Said: fmt.Sprintf("%s, at worst %s", view.Duration(p.Median), view.Duration(p.Slowest)), amount: max(1, p.Median.Seconds())}
 		}),
@@ -101,7 +103,7 @@ func (c *chart) lay() {
 	for i := range c.Bars {
 		place := 100 / float64(len(c.Bars))
 		b := &c.Bars[i]
-		b.Size, b.Middle, b.Width = room*b.amount/longest, place*(float64(i)+0.5), min(place*0.64, 11)
+		b.Size, b.Middle, b.Width = room*b.amount/max(longest, c.full), place*(float64(i)+0.5), min(place*0.64, 11)
 	}
 }
 

@@ -64,7 +64,7 @@ func TestTheDemoSignsItsFounderInWithTwoClicks(t *testing.T) {
 	b.visit("/")
 	b.follow(chromedp.Click(chromedp.CSS("#sign-in")))
 	b.follow(chromedp.Click(chromedp.CSS("#authorize")))
-	assert.Contains(t, b.text(), "You: decide which holds")
+	assert.Contains(t, b.text(), "Decide which holds")
 	b.fits("demo-needs")
 	b.follow(chromedp.Click(chromedp.CSS(".card h3 a")))
 	b.fits("demo-halted")

@@ -250,3 +250,22 @@ func TestALiveRequestWaitsForAChangeThatItsReaderMaySee(t *testing.T) {
 	w.contradict(task, "bob", "PDF instead.")
 	assert.Contains(t, (<-answers).text(), "1 task is halted")
 }
+
+func TestAnOpenPageCostsTheSameQuotaForAnyNumberOfRepositories(t *testing.T) {
+	w := newWorld(t)
+	for i := range 20 {
+		w.GitHub.Repo(fmt.Sprint("acme/service-", i)).Private().Grant("fay", sandbox.Admin)
+	}
+	w.GitHub.Repo("acme/site").Public().Grant("sam", sandbox.Admin).Commit("sam", ".github/heed.yml", "roles: {founders: [fay]}\n")
+	w.restart()
+	v := w.signIn("fay")
+	require.Contains(t, v.get("/").text(), "Across 23 repositories")
+
+	w.pass(time.Minute)
+	w.GitHub.ResetCounts()
+	w.pass(time.Hour)
+	assert.Zero(t, w.GitHub.Counts(), "no page is open")
+	v.get("/live")
+	v.get("/live")
+	assert.Equal(t, 3, w.GitHub.Counts().Charged)
+}

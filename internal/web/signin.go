@@ -51,7 +51,7 @@ func (s *site) visitor(r *http.Request) (overview.Pages, error) {
 	} else if voided {
 		return overview.Pages{}, errSignedOut
 	}
-	caller, err := s.Access.Caller(ctx, session.Token)
+	caller, err := s.Access.Visitor(ctx, session.Token)
 	var repos []store.Repo
 	if err == nil {
 		repos, err = caller.Repos(ctx, "")
