@@ -58,8 +58,13 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 	switch {
 	case s.opens(compound, after) && !s.closes(direction, before), s.closes(technical, before) && !s.opens(with, after) && (!named || s.isNoun(at)):
 		return false
+	case s.reported && !named && s.closes(restrictive, before) && !s.closes(direction, span{before.start, before.end - 1}) && before.end-before.start > 1:
+		// "Reject passwords that violate the policy" tells which passwords.
+		return false
 	case named:
 		return !s.reported || !s.has(supposition, before)
+	case s.opens(pastClash, at) && s.has(bygone, before):
+		return false
 	case s.opens(adjective, at) && !after.empty() && !s.opens(with, after) && !s.has(orders, after.first(2)) && !s.has(approved, before):
 		return false
 	case s.opens(noun, at) && (s.has(producing, before.last(3)) || s.opens(over, span{after.end + 1, len(s.words)})):
@@ -83,9 +88,12 @@ func (s sentence) aboutApproved(at span, topical bool) bool {
 }
 
 var (
-	with      = anyOf(`with`)
-	against   = anyOf(`go*|run*|cut*`)
-	gitObject = anyOf(`main|master|branch|branches|upstream|trunk|develop|pr|codespan|port|shortcut|keybinding|hotkey|version|package|plugin|lockfile|migration|rebase`)
+	with = anyOf(`with`)
+	// "The old port conflicted with the proxy" tells why the direction was given.
+	pastClash   = anyOf(`conflicted|clashed|collided`)
+	restrictive = anyOf(`that|who`)
+	against     = anyOf(`go*|run*|cut*`)
+	gitObject   = anyOf(`main|master|branch|branches|upstream|trunk|develop|pr|codespan|port|shortcut|keybinding|hotkey|version|package|plugin|lockfile|migration|rebase`)
 	// producing verbs make the conflict that follows them the product's output.
 	producing = anyOf(`return*|answer*|respond*|show*|shown|display*|throw*|emit*|render*|highlight*|handle*|simulate*|counts|lists|logs|reports|detects|409`)
 	// "Update conflicts are expected" speaks of a kind of event, not of this direction.
@@ -164,7 +172,7 @@ var (
 // overturns reports whether the direction is said to overturn a decision, whatever that is called.
 func (s sentence) overturns(at span) bool {
 	before := s.before(at)
-	return !s.reported && s.opens(overturning, at) && (before.empty() || s.has(direction, before)) && s.has(decided, s.after(at).first(8))
+	return !s.reported && s.opens(overturning, at) && (before.empty() || s.has(direction, before) || s.followsApproved) && s.has(decided, s.after(at).first(8))
 }
 
 var (
@@ -186,6 +194,10 @@ func (s sentence) takesApproved(at span) bool {
 		if named.start < s.clause(at).end && named.start-at.end <= 5 && !s.has(aside, between) {
 			return true
 		}
+		// "Breaks revocation, an approved criterion."
+		if s.closes(apposition, between) && s.opens(gainsaying, at) && !s.has(reassurance, s.all()) {
+			return true
+		}
 		if named.start < s.clause(at).end && s.closes(relative, between) && !s.opens(aside, between) {
 			return true
 		}
@@ -197,11 +209,12 @@ func (s sentence) takesApproved(at span) bool {
 }
 
 var (
-	asPer     = anyOf(`as [the] / per [the] / and [the] / , [the]`)
-	relative  = anyOf(`that|we|cos [@be|we|cos|had|have] [@adverb]`)
-	wrongSide = anyOf(`wrong side`)
+	asPer      = anyOf(`as [the] / per [the] / and [the] / , [the]`)
+	relative   = anyOf(`that|we|cos [@be|we|cos|had|have] [@adverb]`)
+	apposition = anyOf(`,|(|— a|an|the|our / ,|(|— one of the|our / which is|was|are [a|an|the|our] / which is one of the|our`)
+	wrongSide  = anyOf(`wrong side`)
 	// gainsaying verbs need no more for an object than "it", where something approved was just named.
-	gainsaying = anyOf(`break*|reverse*|override*|overrule*|overturn*|undo|undoes|invalidate*|negate*|nullify*|defeat*|undermine*|fail*|exceed*|blow*|abandon*|scrap*|drop*|discard*|kill*|waive*|bypass*|ignore*|go*|walk*|throw*|renege*|flip*|invert*|weaken*|rule*`)
+	gainsaying = anyOf(`break*|reverse*|override*|overrule*|overturn*|undo|undoes|invalidate*|negate*|nullify*|defeat*|undermine*|fail*|exceed*|blow*|abandon*|scrap*|drop*|discard*|kill*|waive*|bypass*|ignore*|go*|walk*|throw*|renege*|flip*|invert*|weaken*|rule*|countermand*|rescind*|revoke*|repeal*|supersede*|void*|flout*|defy*|cancel*|retract*`)
 	wholly     = anyOf(`@adverb|outright|altogether|by`)
 	requiredBy = anyOf(`required|mandated|promised|specified|guaranteed|defined|listed|set by|in [the]`)
 )
@@ -226,6 +239,8 @@ func (s sentence) stance(at span) claim {
 		return denied
 	case s.has(doubt, before) && !s.has(firstThought, before) && !s.opens(idleNegation, span{max(before.start, 0), at.start}), s.has(wrongToSay, lead), s.has(negativeQuestion, before) && s.words[len(s.words)-1] == "?":
 		return affirmed
+	case s.negated(at) && s.opens(freeOf, after):
+		return affirmed // "It is not conflict-free."
 	case s.negated(at) && s.has(doubt, span{after.end, len(s.words)}) && !s.has(onlyTime, s.all()):
 		return affirmed
 	case s.negated(at), s.opens(noneFound, after), s.opens(withNothing, after), s.has(dismissed, after), s.closes(negation, s.all()) && len(s.words) < 6:
@@ -243,7 +258,8 @@ func (s sentence) stance(at span) claim {
 var (
 	wrongToSay       = anyOf(`wrong|mistaken|mistake|incorrect|premature to|in|when / not true|accurate / lying / love|like|wish ~2 say|report|tell / not pretend|claim`)
 	negativeQuestion = anyOf(`is|does|would|will|do not this|that|it|we / is|does|would|will|do this|that|it|we not`)
-	dismissed        = anyOf(`@be mistaken|unfounded|groundless|misplaced|baseless / would be wrong`)
+	dismissed        = anyOf(`@be absent|nil|none|nonexistent|non-existent|mistaken|unfounded|groundless|misplaced|baseless / would be wrong / exist* not / there is|are not|none / does|do not exist|arise`)
+	freeOf           = anyOf(`free`)
 	withNothing      = anyOf(`with|of|against no|none|nothing|neither`)
 	clashNoun        = anyOf(`conflict|contradiction|violation|clash|conflicts|contradictions|tension|mismatch|discrepancy|inconsistency`)
 	usedTo           = anyOf(`kept / used to / had been`)
@@ -322,11 +338,13 @@ var (
 // supposed reports whether the words at a span stand in a condition: "if it conflicts, I will stop".
 func (s sentence) supposed(at span) bool {
 	before := s.before(at)
-	return s.has(supposition, before) && !s.has(firstThought, before) && !s.has(doubt, before) && !s.has(asking, before) || s.has(wouldFlag, before)
+	return s.has(supposition, before) && !s.has(firstThought, before) && !s.has(doubt, before) && !s.has(asking, before) || s.has(wouldFlag, before) ||
+		s.has(wouldOnly, before) && s.has(supposition, s.after(at))
 }
 
 var (
 	asking    = anyOf(`ask*|know|tell|see|check*|say ~2 if`)
+	wouldOnly = anyOf(`would|could only / only be`)
 	wouldFlag = anyOf(`will ~1 flag|raise|report|halt|stop|escalate|watch|shout / watch*|look* [out] for`)
 )
 
@@ -334,13 +352,13 @@ var (
 func (s sentence) fitClaim(at span) claim {
 	before, after := s.before(at), s.after(at)
 	named := s.has(approved, after.first(9)) || s.isSubject(at)
-	if !named && (s.reported || !s.opens(strongFit, at) || !s.has(governing, after.first(4)) && !s.has(approved, s.all()) && !s.closes(standIn, after.first(3))) {
+	if !named && (s.reported || !s.opens(strongFit, at) || !s.has(governing, after.first(4)) && !s.has(approved, s.all()) && !s.followsApproved && !s.closes(standIn, after.first(3))) {
 		return silent
 	}
 	answer, asked := s.answer(at)
 	near := before.last(5)
 	switch {
-	case s.has(doubt, before) && !s.has(onlyTime, before), s.has(mayNot, near), s.words[before.start] == "whether" && s.has(doubt, after):
+	case s.has(doubt, before) && !s.has(onlyTime, before), s.has(mayNot, near), s.words[before.start] == "whether" && s.has(doubt, span{at.end, len(s.words)}):
 		return affirmed
 	case asked && s.opens(refusal, answer) && s.bare(answer) && !s.opens(withinScope, span{at.start, after.end}) && !s.negated(at):
 		return affirmed
@@ -352,14 +370,14 @@ func (s sentence) fitClaim(at span) claim {
 		return affirmed
 	case asked && s.words[after.end-min(1, max(after.end+1-len(s.words), 0))] == "?":
 		return entertained
-	case s.negated(at), s.has(onlyBefore, near), s.opens(onlyBefore, after), s.opens(negation, after), s.has(statesRequirement, before) && !s.opens(allowing, at):
+	case s.negated(at), s.has(onlyBefore, near), s.has(forbids, after), s.opens(onlyBefore, after), s.opens(negation, after), s.has(statesRequirement, before) && !s.opens(allowing, at):
 		return silent
 	}
 	return denied
 }
 
 var (
-	strongFit   = anyOf(`consistent|compatible|compliant|comply*|square*|reconcile*|align*|coexist*|fit* / in accordance|line|keeping`)
+	strongFit   = anyOf(`reconcilable|congruent|conformant|consistent|compatible|compliant|comply*|square*|reconcile*|align*|coexist*|fit* / in accordance|line|keeping`)
 	standIn     = anyOf(`that|this|it|them|those|both|quotation`)
 	withinScope = anyOf(`within|inside ~3 scope`)
 	refusal     = anyOf(`no|nope|false|fail|failed|unclear|unsure|unknown|❌`)

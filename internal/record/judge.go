@@ -250,7 +250,12 @@ func (s sentence) closesWith(p *phrases) bool {
 func (s sentence) doubtsApproved() bool {
 	for at := range s.find(doubt, s.all()) {
 		after := s.after(at)
-		if !s.reported && s.has(whether, span{at.end - 1, after.end}.first(3)) && s.has(approved, after) && !s.has(onlyTime, after) && !s.has(addition, after) && !s.negated(at) && !s.has(firstThought, s.clause(at)) && !s.has(pastTense, s.before(at)) {
+		asks := s.has(whether, span{at.end - 1, after.end}.first(3))
+		if s.words[0] == "whether" {
+			// The question may come first: "Whether AC-2 allows it, I can't say."
+			after, asks = span{0, at.start}, true
+		}
+		if !s.reported && asks && s.has(approved, after) && !s.has(onlyTime, after) && !s.has(addition, after) && !s.negated(at) && !s.has(firstThought, s.clause(at)) && !s.has(pastTense, s.before(at)) {
 			return true
 		}
 	}
@@ -272,13 +277,13 @@ func difference(sentences []sentence, withheld, mildType bool) string {
 	var contrasted, reassured, loose bool
 	for _, s := range sentences {
 		assessing := !s.reported && s.field != FieldType && s.field != FieldActionTaken
-		reassured = (reassured || assessing && s.affirms(reassurance) && !s.affirms(forbids)) && !s.turns()
+		reassured = (reassured || assessing && s.reassures()) && !s.turns()
 		if assessing && named == "" && s.has(requirement, s.all()) && !s.has(extension, s.all()) {
 			named = s.text
 		}
 		for at := range s.find(statesRequirement, s.all()) {
 			if stated == "" && !s.closes(negation, s.before(at)) && !s.has(asPer, span{max(at.start-2, 0), at.start}) && !s.has(addition, s.before(at)) && (!s.reported || s.has(contrast, s.all())) && s.field != FieldActionTaken {
-				stated, loose = s.text, s.has(loosely, span{at.start, len(s.words)}.first(6))
+				stated, loose = s.text, s.has(loosely, span{at.start, len(s.words)}.first(6)) || containsFold(s.text, "at least")
 			}
 		}
 		if s.has(approved, s.all()) && s.affirms(forbids) && stated == "" && !s.reported {
@@ -296,6 +301,22 @@ func difference(sentences []sentence, withheld, mildType bool) string {
 	}
 	return ""
 }
+
+// reassures reports whether a sentence says that all is well. In "the spec says a teacher confirms", the spec is speaking.
+func (s sentence) reassures() bool {
+	for at := range s.find(reassurance, s.all()) {
+		denied := s.negated(at) || at.end-at.start >= 3 && s.words[at.end-2] == "not" && !s.opens(untouched, span{at.end - 1, at.end})
+		if !denied && (!s.opens(mereVerb, at) || !s.has(statesRequirement, s.before(at))) {
+			return !s.affirms(forbids)
+		}
+	}
+	return false
+}
+
+var (
+	untouched = anyOf(`affected|touched|changed|impacted|altered`)
+	mereVerb  = anyOf(`confirms|echoes|mirrors|implements|repeats|settles|answers|supplies|provides|narrows|interprets`)
+)
 
 // escalation, as the only action taken, hands the task over.
 var escalation = anyOf(`escalate* / ask*|request* ~3 ruling|decision / cos to|please ~1 rule|decide|arbitrate|adjudicate|choose`)

@@ -96,7 +96,7 @@ func (s sentence) stopsWork(at span) bool {
 	if s.has(briefly, s.clause(at)) && s.has(goingOn, s.all()) || s.opens(ambiguousStop, at) && !s.opens(intransitive, at) && !s.has(ownSelf, after.first(3)) && !after.empty() {
 		return false
 	}
-	if at.start > 0 && s.words[at.start-1] == "the" || s.field == FieldImpact && !s.has(ownSelf, s.clause(at)) && len(s.words) > 4 {
+	if s.opens(andItsPair, after) || at.start > 0 && s.words[at.start-1] == "the" || s.field == FieldImpact && !s.has(ownSelf, s.clause(at)) && len(s.words) > 4 {
 		return false
 	}
 	return after.empty() || s.opens(intransitive, at) || s.opens(ownWork, after) || s.has(workNoun, after.first(4))
@@ -104,7 +104,9 @@ func (s sentence) stopsWork(at span) bool {
 
 var (
 	ambiguousStop = anyOf(`hold*|held|blocked|set*|put*|step*|hands|defer*|postpone*`)
-	workNoun      = anyOf(`work|task|ticket|issue|implementation|execution|development|lane|everything`)
+	// "Pause and resume" are a product's two buttons.
+	andItsPair = anyOf(`and|or resume|play|start|unpause|restart|unfreeze|release`)
+	workNoun   = anyOf(`work|task|ticket|issue|implementation|execution|development|lane|everything`)
 )
 
 // ended reports whether the stop at a span is told as past.
@@ -129,6 +131,6 @@ func (s sentence) goesOn(p *phrases) bool {
 }
 
 var (
-	notNow = anyOf(`before|until|will|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work`)
+	notNow = anyOf(`before|until|will|shall|to|can|if|whether|once|when|how|would|should|stop*|pause*|halt*|my|work`)
 	later  = anyOf(`once|when|after|if`)
 )
