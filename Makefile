@@ -20,8 +20,8 @@ build: ## Build bin/heed
 test: ## Run the tests; they need no server and no account
 	go test ./...
 
-slow: ## Run the tests that kill the real binary and fill its disk; under .ci/postgres, those of replicas too
-	go test -tags slow ./internal/e2e
+slow: ## Run the longer tests of faults; under .ci/postgres, those of replicas too
+	go test -tags slow ./internal/e2e ./internal/faults
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet, on tagged files too
 	$(GOLANGCI_LINT) run ./...

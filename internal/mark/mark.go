@@ -58,6 +58,8 @@ type Checkpoint struct {
 	Task protocol.Task `json:"task"`
 	// Since is when enforcement began in the repository.
 	Since time.Time `json:"since"`
+	// Ruled is when the task was last ruled on, which tells whether a database is older than the card.
+	Ruled time.Time `json:"ruled,omitzero"`
 }
 
 // Standing is the state that a digest carries.

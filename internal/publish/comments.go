@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -70,15 +71,15 @@ func (w *writer) card(ctx context.Context, around protocol.Surroundings) error {
 		return nil
 	}
 	return w.write(ctx, c, text, func() string {
-		return w.Seal.Card(mark.Checkpoint{Task: w.Task, Since: w.repo.Since}, len(text))
+		return w.Seal.Card(mark.Checkpoint{Task: w.Task, Since: w.repo.Since, Ruled: w.Reading.Ruled}, len(text))
 	})
 }
 
 // write makes one of Heed's comments show a text. GitHub has no way to post only
 // once, so the attempt is stored first, and one that was not heard of is looked for.
 func (w *writer) write(ctx context.Context, c store.Comment, text string, state func() string) (err error) {
-	if c.ID == 0 && !c.Attempted.IsZero() {
-		if c, err = w.lookFor(ctx, c); err != nil {
+	if since := w.unsureSince(c); c.ID == 0 && !since.IsZero() {
+		if c, err = w.lookFor(ctx, c, since); err != nil {
 			return err
 		}
 	}
@@ -144,15 +145,25 @@ func (w *writer) post(ctx context.Context, c store.Comment, body string) (protoc
 	return post.ID, nil
 }
 
+// unsureSince is from when a comment may have been posted without the store knowing, or zero. Whatever was
+// waiting at the start may have gone out already, since the database may have been restored from a backup.
+func (w *writer) unsureSince(c store.Comment) time.Time {
+	since := cmp.Or(c.Ruled, w.Reading.Ruled)
+	if !c.Attempted.IsZero() || !since.Before(w.Started) {
+		return c.Attempted
+	}
+	return since
+}
+
 // lookFor finds a comment that may have been posted. Not finding it proves nothing until reads have caught up.
-func (w *writer) lookFor(ctx context.Context, c store.Comment) (store.Comment, error) {
+func (w *writer) lookFor(ctx context.Context, c store.Comment, since time.Time) (store.Comment, error) {
 	self, err := w.Self(ctx)
 	if err != nil {
 		return c, err
 	}
 	const longestCallAndSkew = 5 * time.Minute
 	looked := w.Clock.Now()
-	posts, err := w.client.PostsSince(ctx, w.repo.Repo, w.key.Number, c.Attempted.Add(-longestCallAndSkew))
+	posts, err := w.client.PostsSince(ctx, w.repo.Repo, w.key.Number, since.Add(-longestCallAndSkew))
 	if err != nil {
 		return c, err
 	}

@@ -52,6 +52,8 @@ type Publisher struct {
 	Channels []notify.Channel
 	Clock    clockwork.Clock
 	Log      zerolog.Logger
+	// Started is when this process opened the database.
+	Started time.Time
 	// Halted, if set, is told how long after its act each halt label went on.
 	Halted func(delay time.Duration)
 }

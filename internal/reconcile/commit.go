@@ -99,6 +99,9 @@ func (s *session) begin(ctx context.Context) error {
 	}
 	s.before, s.thread = thread.Task, thread
 	if o := s.plan.origin; o != nil {
+		if thread.Task.IsTask() && !thread.Reading.Ruled.Equal(o.replaces) {
+			return errOvertaken
+		}
 		s.thread = store.Thread{Task: o.task, Reading: store.Reading{Quiet: o.quiet}, Face: s.plan.face}
 		for _, entry := range o.entries {
 			if err := s.tx.Append(ctx, s.key, entry, nil); err != nil {
@@ -198,7 +201,7 @@ func (s *session) rule(ctx context.Context, step step) error {
 	s.loaded = s.loaded && !slices.ContainsFunc(ruling.Entries, significant)
 
 	for _, entry := range ruling.Entries {
-		if err := s.journal(ctx, entry); err != nil {
+		if err := s.journal(ctx, entry, ruling.Receipts); err != nil {
 			return err
 		}
 		if turnsOnPeers(entry) {
@@ -237,9 +240,12 @@ func turnsOnPeers(entry protocol.Entry) bool {
 func (s *session) end(ctx context.Context) (due bool, err error) {
 	if reading := s.plan.reading; reading != nil && !s.plan.haltsOnly {
 		first := s.thread.Reading.Updated.IsZero()
-		reading.Quiet = s.thread.Reading.Quiet
+		reading.Quiet, reading.Ruled = s.thread.Reading.Quiet, s.thread.Reading.Ruled
 		s.thread.Reading = *reading
 		s.settleFace(&s.thread, s.plan.face, reading.Updated, first)
+	}
+	if (s.plan.reading != nil || slices.ContainsFunc(s.entries, significant)) && s.now.After(s.thread.Reading.Ruled) {
+		s.thread.Reading.Ruled = s.now.UTC()
 	}
 	if err := s.tx.SaveThread(ctx, s.thread); err != nil {
 		return false, err

@@ -22,10 +22,17 @@ func significant(entry protocol.Entry) bool {
 	return true
 }
 
-func (s *session) journal(ctx context.Context, entry protocol.Entry) error {
+func (s *session) journal(ctx context.Context, entry protocol.Entry, receipts []protocol.Receipt) error {
 	var channels []string
 	if s.Channels != nil && s.repo.Enforced() && significant(entry) && entry.Source.At.After(s.thread.Reading.Quiet) {
 		channels = s.Channels(s.repo.Repo)
+	}
+	if len(channels) > 0 {
+		if told, err := s.toldBefore(ctx, entry, receipts); err != nil {
+			return err
+		} else if told {
+			channels = nil
+		}
 	}
 	for _, channel := range channels {
 		if err := s.tx.WakeAt(ctx, store.Job{Kind: store.JobNotify, Key: channel}, s.Clock.Now().Add(gather)); err != nil {

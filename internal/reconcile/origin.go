@@ -20,6 +20,8 @@ type origin struct {
 	entries []protocol.Entry
 	// quiet is the time of Heed's last write to the thread.
 	quiet time.Time
+	// replaces is when the stored thread, if there is one, was last ruled on.
+	replaces time.Time
 	// formerly is where a transferred task was.
 	formerly protocol.Key
 }
@@ -27,7 +29,7 @@ type origin struct {
 // origin prefers the card's checkpoint. Without one, an issue that Heed has written to is recovered
 // from its labels, one that is older than Heed is adopted as it stood, and any other is ruled from its first act.
 func (p *pass) origin(ctx context.Context, issue protocol.Issue, t timeline) (*origin, error) {
-	o := &origin{}
+	o := &origin{replaces: p.thread.Reading.Ruled}
 	for _, e := range t.events {
 		if p.own(e.Actor) && e.Kind != github.Other && e.Kind != github.Referenced {
 			o.quiet = e.At

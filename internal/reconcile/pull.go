@@ -261,5 +261,5 @@ func (s *session) savePull(ctx context.Context, pull store.Pull, shown *github.P
 func (p *pass) pullAsTask(ctx context.Context, issue protocol.Issue) (*origin, error) {
 	pull, err := p.client.Pull(ctx, p.repo.Repo, p.key.Number)
 	task := protocol.Task{Key: p.key, Title: define(issue.Title, "").Title, Closed: !pull.Open, NotPlanned: !pull.Open && !pull.Merged}
-	return &origin{task: task}, err
+	return &origin{task: task, replaces: p.thread.Reading.Ruled}, err
 }

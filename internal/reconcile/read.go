@@ -28,10 +28,14 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 	if p.self == "" {
 		p.self = markedAuthor(t)
 	}
+	t, outdated, err := p.outdated(ctx, t)
+	if err != nil {
+		return plan{}, err
+	}
 	p.assignees = slices.Concat(p.assignees, issue.Assignees)
 	result := plan{observations: p.observations, remarks: remarks, face: p.faceAfter(issue, t)}
 
-	if !p.known || p.thread.Task.Gone && !p.thread.Task.IsTask() {
+	if !p.known || outdated || p.thread.Task.Gone && !p.thread.Task.IsTask() {
 		if result.origin, err = p.origin(ctx, issue, t); err != nil {
 			return plan{}, err
 		}
@@ -74,6 +78,11 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 	}
 	if !lags {
 		if result.cardLost, lags, err = p.cardLost(ctx, issue, t); err != nil {
+			return plan{}, err
+		}
+	}
+	if !lags {
+		if lags, err = p.resolvesDeleted(ctx, result.acts); err != nil {
 			return plan{}, err
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"heed/internal/github"
 	"heed/internal/protocol"
+	"heed/internal/record"
 	"heed/internal/store"
 )
 
@@ -21,6 +23,46 @@ func (p *pass) vanish(ctx context.Context, remarks []store.Remark) error {
 	gone.acts = append(acts, step{act: protocol.Deletion{}})
 	_, err = p.commit(ctx, gone)
 	return err
+}
+
+// resolvesDeleted reports whether a Resolution names a task that is deleted and not yet known to be, and has
+// that task read first. No feed shows a deletion, and only a deleted task can be resolved from another issue.
+func (p *pass) resolvesDeleted(ctx context.Context, steps []step) (bool, error) {
+	var named []record.Ref
+	for _, s := range steps {
+		comment, _ := s.act.(protocol.Comment)
+		for _, rec := range comment.Body.Records {
+			if rec.Kind == record.Resolution && rec.Task != nil {
+				named = append(named, *rec.Task)
+			}
+		}
+	}
+	if len(named) == 0 {
+		return false, nil
+	}
+	around, err := p.Store.Read().Surroundings(ctx, p.repo, store.Scope{Refs: named})
+	if err != nil {
+		return false, err
+	}
+	for _, ref := range named {
+		key, _ := around.Resolve(ref)
+		if task := around.Peers[key]; key == p.key || task.Gone || len(task.Open()) == 0 {
+			continue
+		}
+		repo, watched, err := p.watched(ctx, p.Store.Read(), key)
+		if err == nil && watched {
+			_, err = p.client.Issue(ctx, repo.Repo, key.Number)
+		}
+		if errors.Is(err, github.ErrGone) {
+			return true, p.Store.Write(ctx, func(tx *store.Tx) error {
+				return tx.Observe(ctx, repo.Installation, store.Observation{Kind: store.SawChange, Key: key})
+			})
+		}
+		if _, moved := errors.AsType[*github.Moved](err); err != nil && !moved && !unsupported(err) {
+			return false, err
+		}
+	}
+	return false, nil
 }
 
 // transfer carries a task to its issue's new place, if Heed rules there.

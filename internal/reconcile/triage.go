@@ -55,7 +55,7 @@ func (p *pass) news(ctx context.Context, o store.Observation) (bool, error) {
 func (p *pass) commentIsNews(ctx context.Context, o store.Observation) (bool, error) {
 	if p.own(o.Post.Author) {
 		// Heed has written here, so the issue is one that it must know.
-		return !p.known, nil
+		return !p.known || p.ahead(o.Post), nil
 	}
 	for _, v := range versionsOf(o) {
 		if p.ruled(v) {

@@ -87,7 +87,7 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 	}
 	publisher := &publish.Publisher{
 		Store: s.Store, Client: s.writer, Self: s.login, Seal: seal, Channels: channels,
-		Clock: opts.Clock, Log: opts.Log, Halted: s.metrics.halted,
+		Clock: opts.Clock, Started: opts.Clock.Now(), Log: opts.Log, Halted: s.metrics.halted,
 	}
 	reconciler := &reconcile.Reconciler{
 		Store: s.Store, Client: s.App.Client, Self: s.login, Seal: seal, Channels: publisher.Covering, Clock: opts.Clock, Log: opts.Log,

@@ -28,6 +28,8 @@ type Reading struct {
 	Comments int       `json:"comments,omitempty"`
 	Blockers int       `json:"blockers,omitempty"`
 	Locked   bool      `json:"locked,omitempty"`
+	// Ruled is the time of the last read, or of the last ruling that did more than count a report.
+	Ruled time.Time `json:"ruled,omitzero"`
 	// Again is when to read once more, because the last read may have lagged.
 	Again time.Time `json:"again,omitzero"`
 	// Quiet is the time of Heed's last write before it lost its database. What came before has been announced.
