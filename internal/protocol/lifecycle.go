@@ -57,7 +57,15 @@ func (e Moved) apply(t *Task, entry Entry) {
 type Released struct{}
 
 func (Released) apply(t *Task, entry Entry) {
-	t.Strays = slices.DeleteFunc(t.Labels(), func(l Label) bool { return l == LabelGoal })
+	// The issue may still carry a label from before the last few acts.
+	t.Strays = nil
+	for _, spec := range LabelSpecs {
+		_, state := spec.Label.State()
+		if state || spec.Label == LabelSilent || slices.ContainsFunc(t.Items, func(i Item) bool { return itemLabels[i.Kind] == spec.Label }) ||
+			spec.Label == LabelStop && t.Switch != nil {
+			t.Strays = append(t.Strays, spec.Label)
+		}
+	}
 	t.State, t.Skeptic, t.Evidence, t.Clock = "", nil, nil, Clock{}
 	t.Proofs = nil
 	t.Lane.close()

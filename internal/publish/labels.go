@@ -17,7 +17,7 @@ func (w *writer) labels(ctx context.Context) error {
 	add, remove := w.Task.LabelChanges(policy, w.Face.Labels)
 	settled := w.observations == 0 && !w.Reading.Updated.IsZero() && !w.repo.Unreadable
 	if !settled {
-		add = slices.DeleteFunc(add, func(label protocol.Label) bool { return !label.Halts() })
+		add = slices.DeleteFunc(add, func(label protocol.Label) bool { return !label.Halts() || w.replaying() })
 	}
 	bare, err := w.add(ctx, add)
 	if err != nil {
@@ -40,6 +40,14 @@ func (w *writer) labels(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// replaying reports whether a rebuild has got only as far as halts that came before Heed's last write. They may have ended since.
+func (w *writer) replaying() bool {
+	quiet := w.Reading.Quiet
+	fresh := slices.ContainsFunc(w.Task.Halts(), func(halt protocol.Item) bool { return halt.Source.At.After(quiet) }) ||
+		w.Task.Stopping() && w.Task.Switch.Source.At.After(quiet)
+	return w.Reading.Updated.IsZero() && !w.repo.Unreadable && !fresh
 }
 
 func (w *writer) add(ctx context.Context, labels []protocol.Label) (bare []string, err error) {

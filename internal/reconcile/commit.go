@@ -64,9 +64,11 @@ func (p *pass) commit(ctx context.Context, plan plan) (due bool, err error) {
 		if err := s.begin(ctx); err != nil {
 			return err
 		}
+		carried := s.thread.Task.Labels()
 		if err := s.ruleAll(ctx); err != nil {
 			return err
 		}
+		s.doubtFace(carried)
 		due, err = s.end(ctx)
 		return err
 	})
@@ -190,12 +192,6 @@ func (s *session) rule(ctx context.Context, step step) error {
 	task := s.thread.Task
 	ruling := protocol.Decide(task, step.act, s.surroundings, s.Clock.Now().UTC().Truncate(time.Second))
 	s.thread.Task = ruling.Task
-	// The face may be wrong about a label that Heed was taking off as it crashed. A halt does not rely on it.
-	for _, label := range ruling.Task.Labels() {
-		if label.Halts() && !slices.Contains(task.Labels(), label) {
-			s.thread.Face = s.thread.Face.With(s.repo.Policy.Spec(label).Name, false)
-		}
-	}
 	s.thread.Face = showing(s.thread.Face, step.act, task.Memory)
 	s.entries = append(s.entries, ruling.Entries...)
 	s.loaded = s.loaded && !slices.ContainsFunc(ruling.Entries, significant)
@@ -204,7 +200,7 @@ func (s *session) rule(ctx context.Context, step step) error {
 		if err := s.journal(ctx, entry, ruling.Receipts); err != nil {
 			return err
 		}
-		if turnsOnPeers(entry) {
+		if refuses(entry) {
 			// Ruled on again after a lost database, the act might pass: the checkpoint must say that it had its answer.
 			if err := s.tx.ChangeComment(ctx, s.key, store.CardKey, func(card *store.Comment) bool { card.Spoil(); return true }); err != nil {
 				return err
@@ -224,16 +220,24 @@ func (s *session) rule(ctx context.Context, step step) error {
 	return nil
 }
 
-// turnsOnPeers reports whether an entry refuses something because of another issue.
-func turnsOnPeers(entry protocol.Entry) bool {
-	var obstacles []protocol.Obstacle
+// doubtFace has each new halt's label written whatever the face says, which may be wrong about one that Heed was taking off as it crashed.
+func (s *session) doubtFace(before []protocol.Label) {
+	for _, label := range s.thread.Task.Labels() {
+		if label.Halts() && !slices.Contains(before, label) {
+			s.thread.Face = s.thread.Face.With(s.repo.Policy.Spec(label).Name, false)
+		}
+	}
+}
+
+// refuses reports whether an entry turns down an act that would permit something. Roles and other issues may change before it is read again.
+func refuses(entry protocol.Entry) bool {
 	switch outcome := entry.Outcome.(type) {
 	case protocol.Refused:
-		obstacles = outcome.Obstacles
+		return outcome.Attempt != protocol.AttemptUnlabel
 	case protocol.CloseOverturned:
-		obstacles = outcome.Obstacles
+		return true
 	}
-	return slices.ContainsFunc(obstacles, func(o protocol.Obstacle) bool { return o.Peer != protocol.Key{} || o.Kind == protocol.NotStopped })
+	return false
 }
 
 // end stores the thread, wakes what follows, and reports whether the task's deadline has come.

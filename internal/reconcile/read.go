@@ -239,6 +239,10 @@ func noteOwn(ctx context.Context, tx *store.Tx, key protocol.Key, result plan) e
 	change(store.CardKey, func(card *store.Comment) bool {
 		before := *card
 		for _, post := range result.own {
+			// With the database lost, a comment whose mark was edited away is the best guess at the card.
+			if _, _, marked := mark.Read(post.Body); !marked && card.ID == 0 && result.origin != nil {
+				card.Found(post)
+			}
 			if post.ID == card.ID && mark.Sum(post.Body) != card.Body && !post.Updated.Before(card.Updated) {
 				card.Spoil()
 			}
