@@ -9,8 +9,8 @@ import (
 
 	"heed/internal/api"
 	"heed/internal/github"
-	"heed/internal/web"
 	"heed/internal/manifest"
+	"heed/internal/web"
 )
 
 const (

@@ -67,6 +67,12 @@ func TestFromTheLinkToAHalt(t *testing.T) {
 	require.Eventually(t, func() bool { return task.HasLabel("halt:review") }, patience, often)
 	assert.Contains(t, step("halted", chromedp.Reload()), "halt:review")
 
+	// The credentials and the callback that set-up registered are enough to sign in.
+	step("installed", chromedp.Navigate(home+"/setup/installed"))
+	step("sign-in", click(".button"))
+	step("authorize", click("#sign-in"))
+	assert.Contains(t, step("home", set("select", "fay"), click("#authorize")), "Export invoices")
+
 	assert.Contains(t, step("done", chromedp.Navigate(link)), "closed for good")
 	assert.Empty(t, trouble.String())
 }
