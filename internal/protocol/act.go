@@ -42,6 +42,8 @@ type Comment struct {
 type Relay struct {
 	From   Key `json:"from"`
 	Record int `json:"record"`
+	// Command, if set, is the verb of the halting commands that are carried in place of a record.
+	Command string `json:"command,omitempty"`
 	// Pull says that From is a pull request.
 	Pull bool `json:"pull,omitempty"`
 	// Withheld says that the words come from a private repository and must not be repeated here.

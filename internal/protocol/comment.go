@@ -59,6 +59,9 @@ func (c Comment) Refs() []record.Ref {
 }
 
 func (c Comment) id() string {
+	if c.Relay != nil && c.Relay.Command != "" {
+		return fmt.Sprintf("c%d-%s", c.ID, c.Relay.Command)
+	}
 	if c.Relay != nil {
 		return fmt.Sprintf("c%d-%d", c.ID, c.Relay.Record)
 	}
@@ -113,10 +116,9 @@ func (c Comment) rule(r *ruling) {
 	}
 	earlier, known := r.task.Memory.recall(c.id())
 	if c.Relay != nil {
-		if c.Relay.Record >= len(c.Body.Records) {
-			return // An edit took the record out.
+		if c.Body = c.Relay.part(c.Body); c.Plain() {
+			return // An edit took it out.
 		}
-		c.Body = record.Comment{Records: c.Body.Records[c.Relay.Record:][:1]}
 	} else if c.Editor == nil && (!known || r.source.At.After(earlier.At)) {
 		r.report(c)
 	}

@@ -63,7 +63,7 @@ func (r *ruling) tell(outcome Outcome) {
 // conclude draws what follows from any change, whichever rule made it, and sends the receipt.
 func (r *ruling) conclude(before Task) {
 	if before.Halted() && !r.task.Halted() && r.task.State != Cancelled && !r.task.Gone {
-		r.tell(Cleared{State: r.task.State, Revision: r.task.Revision.Number, Last: r.lastSettled()})
+		r.tell(Cleared{State: r.task.State, Revision: r.task.Revision.Number, Last: r.lastSettled(), Diff: r.task.Revision.Unshown})
 	}
 	if before.clockRuns() != r.task.clockRuns() {
 		r.emit(ClockStarted{Stopped: !r.task.clockRuns()})

@@ -14,6 +14,8 @@ import (
 type Revision struct {
 	Number int               `json:"number"`
 	Text   record.Definition `json:"text"`
+	// Unshown is what changed during a halt. The builder sees it when the halt ends.
+	Unshown string `json:"unshown,omitempty"`
 }
 
 // Frozen reports whether the definition is the approved revision, whatever the issue says.
@@ -63,8 +65,9 @@ type SecretPasted struct {
 
 func (SecretPasted) apply(*Task, Entry) {}
 
-// revise makes the present text the definition, if it is not already. The builder at work is shown what changed.
-func (r *ruling) revise() {
+// revise makes the present text the definition, if it is not already. The builder at work is shown what changed:
+// at once or, if halted, along with the word to proceed.
+func (r *ruling) revise(halted bool) {
 	old := r.task.Revision
 	if old.Text.Hash == r.task.Text.Hash {
 		return
@@ -73,10 +76,14 @@ func (r *ruling) revise() {
 	if old.Number > 0 {
 		revised.Diff = diff(old.Text.Text, r.task.Text.Text)
 	}
-	if r.task.Frozen() && r.task.Builder.Login != "" {
-		r.tell(revised)
-	} else {
+	switch {
+	case !r.task.Frozen() || r.task.Builder.Login == "":
 		r.emit(revised)
+	case halted:
+		revised.Revision.Unshown = clip(old.Unshown+revised.Diff, keptText)
+		r.emit(revised)
+	default:
+		r.tell(revised)
 	}
 	if old.Number > 0 {
 		r.checkDrift()
@@ -107,7 +114,7 @@ func (a Edit) rule(r *ruling) {
 			r.settle(edits[0], Settlement{How: TextRestored})
 		}
 	case r.by.Role.AtLeast(r.task.Approver()):
-		r.revise()
+		r.revise(r.task.Halted())
 	case !open:
 		r.raise(Item{Kind: DefinitionEdit, Text: diff(approved.Text, a.Text.Text), Against: approved.Hash})
 	}

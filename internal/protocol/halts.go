@@ -117,6 +117,38 @@ func alike(earlier, later string) bool {
 	return kept*2 >= len(words)
 }
 
+// FromPull lists what a comment on a pull request carries to its tasks: directions, and whatever stops work.
+func (c Comment) FromPull() []Relay {
+	var relays []Relay
+	for i, rec := range c.Body.Records {
+		if rec.Kind == record.Direction || rec.Kind == record.Blocker {
+			relays = append(relays, Relay{Record: i, Pull: true})
+		}
+	}
+	for _, cmd := range c.Body.Commands {
+		if relay := (Relay{Command: cmd.Verb, Pull: true}); commands[cmd.Verb].halts && !slices.Contains(relays, relay) {
+			relays = append(relays, relay)
+		}
+	}
+	return relays
+}
+
+// part is as much of a comment as the relay carries.
+func (r Relay) part(whole record.Comment) (part record.Comment) {
+	if r.Command == "" && r.Record < len(whole.Records) {
+		part.Records = whole.Records[r.Record:][:1]
+	}
+	for _, cmd := range whole.Commands {
+		if r.Command != "" && cmd.Verb == r.Command {
+			if r.Withheld {
+				cmd.Args = ""
+			}
+			part.Commands = append(part.Commands, cmd)
+		}
+	}
+	return part
+}
+
 // Relayed says that a record names another task. If Applies, that task must rule on it too.
 type Relayed struct {
 	Kind   record.Kind `json:"kind"`

@@ -249,9 +249,11 @@ type Cleared struct {
 	State    State `json:"state"`
 	Revision int   `json:"revision,omitempty"`
 	Last     Item  `json:"last"`
+	// Diff is how the definition changed during the halt.
+	Diff string `json:"diff,omitempty"`
 }
 
-func (Cleared) apply(*Task, Entry) {}
+func (Cleared) apply(t *Task, _ Entry) { t.Revision.Unshown = "" }
 
 // raise numbers an item, opens it and announces it.
 func (r *ruling) raise(item Item) {

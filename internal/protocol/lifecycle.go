@@ -134,7 +134,7 @@ func skippable(o Obstacle) bool {
 func (r *ruling) moveTo(move Moved) {
 	move.From = r.task.State
 	if move.To.Reached(Approved) && !move.From.Reached(Approved) {
-		r.revise()
+		r.revise(r.task.Halted())
 	}
 	r.emit(move)
 	r.drop(ReopenedFinished)

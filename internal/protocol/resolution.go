@@ -75,13 +75,14 @@ func (r *ruling) resolve(rec record.Record) {
 		return
 	}
 
+	halted := r.task.Halted()
 	for _, item := range items {
 		r.settle(item, Settlement{
 			How: Resolved, Decision: rec.Decision, Finding: rec.Finding,
 			Rationale: rec.Fields[record.FieldRationale], Override: overrides[item.ID],
 		})
 	}
-	r.carryOut(rec.Decision)
+	r.carryOut(rec.Decision, halted)
 }
 
 // contradictionFields lists what the speaker must add to end a contradiction.
@@ -92,10 +93,10 @@ func (r *ruling) contradictionFields() []record.Field {
 	return []record.Field{record.FieldFounder, record.FieldRequirementAudit}
 }
 
-func (r *ruling) carryOut(decision record.Decision) {
+func (r *ruling) carryOut(decision record.Decision, halted bool) {
 	switch {
 	case decision == record.Update && r.task.Frozen():
-		r.revise()
+		r.revise(halted)
 	case decision == record.Reapprove && r.task.State.Reached(SkepticReview):
 		r.moveTo(Moved{To: SkepticReview})
 	case decision == record.Cancel && r.task.State != Cancelled:

@@ -84,7 +84,7 @@ func (p *pass) comment(ctx context.Context, v version) (protocol.Comment, error)
 	var clean string
 	clean, c.Secrets = secret.Redact(v.post.Body)
 	c.Body = record.Parse(clean)
-	if v.relay != nil && v.relay.Record >= len(c.Body.Records) {
+	if v.relay != nil && v.relay.Command == "" && v.relay.Record >= len(c.Body.Records) {
 		return protocol.Comment{}, nil // An upgrade has changed how it reads.
 	}
 	if !v.cachedRoles {

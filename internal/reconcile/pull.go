@@ -186,10 +186,10 @@ func (p *pass) link(ctx context.Context, pull *store.Pull) error {
 	return err
 }
 
-// direction is a Founder Direction that was posted on a pull request.
+// direction is a Founder Direction, or something that stops work, that was posted on a pull request.
 type direction struct {
-	from   version
-	record int
+	from  version
+	relay protocol.Relay
 	// named holds the task that it names. With none, it is about all that the pull request links to.
 	named []protocol.Key
 }
@@ -206,11 +206,14 @@ func (p *pass) directions(ctx context.Context) ([]direction, error) {
 			if err != nil {
 				return nil, err
 			}
-			for i, rec := range comment.Body.Records {
-				if rec.Kind != record.Direction || v.hearsay && rec.Halt == record.HaltNone {
-					continue
+			for _, relay := range comment.FromPull() {
+				var rec record.Record
+				if relay.Command == "" {
+					if rec = comment.Body.Records[relay.Record]; v.hearsay && rec.Halt == record.HaltNone {
+						continue
+					}
 				}
-				d := direction{from: v, record: i}
+				d := direction{from: v, relay: relay}
 				if rec.Task != nil {
 					if d.named, err = p.resolve(ctx, []record.Ref{*rec.Task}, nil); err != nil {
 						return nil, err
@@ -243,7 +246,10 @@ func (s *session) savePull(ctx context.Context, pull store.Pull, shown *github.P
 			d.named = pull.Links
 		}
 		for _, task := range d.named {
-			errs = append(errs, s.relay(ctx, d.from, task, protocol.Relay{Record: d.record, Pull: true}))
+			// A stop is about the repository in which it was said.
+			if d.relay.Command != "stop" || task.Repo == s.key.Repo {
+				errs = append(errs, s.relay(ctx, d.from, task, d.relay))
+			}
 		}
 	}
 	for _, task := range pull.Links {

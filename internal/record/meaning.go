@@ -196,6 +196,9 @@ func blockerOf(handoff Record, status string) Record {
 	reason := handoff.Fields[FieldBlocker]
 	if reason == "" || saysNone(reason) {
 		reason = status
+		if len(wordsOf(status)) == 1 { // "Blocked" alone tells the CoS nothing.
+			reason = cmp.Or(handoff.Fields[FieldContext], handoff.Fields[FieldRemaining], status)
+		}
 	}
 	return Record{
 		Kind: Blocker, Halt: HaltBlocker, Because: excerpt(reason), Fields: map[Field]string{FieldBlocker: reason},

@@ -62,7 +62,8 @@ var stories = map[string]func() *thread{
 			edit("mason", pdfBody).post("quinn", "/heed status").
 			post("atlas", "## Resolution\n\n**Decision:** proceed\n**Rationale:** Fine.").
 			post("atlas", "/heed ack D1").post("ada", "## Founder Decision\n\nOnly sent invoices.").
-			post("atlas", resolution("H1, H2", "proceed")).card()
+			post("atlas", resolution("H1, H2", "proceed")).card().
+			edit("atlas", "Credit notes too.\n\n"+pdfBody)
 	},
 	"silence": func() *thread {
 		return invoices().started().post("mason", "On it.").push("9fceb02d0ae598e95dc970b74767f19372d61af8").

@@ -133,6 +133,9 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 			return why, Action{}
 		}
 		if item, known := s.task.Item(o.Detail); known && item.IsOpen() {
+			if !item.Source.Before(s.entry.Source) {
+				return say("{} was raised after it.", s.itemLink(item.ID)), s.ending(item)
+			}
 			return say("{} is not closed that way.", s.itemLink(item.ID)), s.ending(item)
 		}
 		return why, s.askAuthor(s.attempted(), say("post it again, naming an open item"))

@@ -97,9 +97,16 @@ func (s scene) mayWork() bool { return len(s.task.Obstacles(protocol.ToWork, s.S
 
 func (s scene) cleared(o protocol.Cleared) Notice {
 	last, end := s.shown(o.Last), cmp.Or(o.Last.End, &protocol.Settlement{})
-	notice := Notice{Tone: Go, Headline: say("{} has ended: clear to proceed", last.ID)}
+	notice := Notice{Tone: Go, Headline: say("{} has ended: clear to proceed", last.ID), Diff: o.Diff}
 	if !s.private(end.Source) {
 		notice.Quote = end.Rationale
+	}
+	if o.State == protocol.Done {
+		notice.Headline = say("{} has ended, and the task stays DONE", last.ID)
+		return notice
+	}
+	if o.Diff != "" {
+		notice.Lines = []Text{say("The definition changed as shown, so earlier evidence no longer counts.")}
 	}
 	// The builder is told only what still holds when the comment is written.
 	s.task.State = o.State
@@ -349,6 +356,9 @@ func (s scene) commits(commits []protocol.Commit) Text {
 func (s scene) ready(protocol.WaitingChanged) Notice {
 	_, next := s.onward()
 	notice := Notice{Tone: Go, Headline: say("All that this task depends on is DONE"), Next: next}
+	if s.mayWork() && !slices.ContainsFunc(next, func(a Action) bool { return a.Role == protocol.Builder }) {
+		notice.Lines = []Text{s.tellBuilder("work may start.")}
+	}
 	if !slices.ContainsFunc(next, func(a Action) bool { return a.Role == cos }) {
 		notice.Next = append(next, s.ask(cos, "", say("move the task on when you can")))
 	}

@@ -134,6 +134,8 @@ func (s scene) headline() (Tone, string) {
 		return Info, "Cancelled: do not work on this task"
 	case t.State == protocol.Done:
 		return Go, "Done"
+	case t.State == protocol.Verified && len(t.ObstaclesTo(protocol.Done, s.Surroundings)) > 0:
+		return Wait, "Verified, but not ready to close"
 	case t.State == protocol.Verified:
 		return Go, "Verified: ready to close"
 	case !t.Frozen():
