@@ -57,9 +57,9 @@ type Player struct {
 	// writes is the count of writes before the latest act.
 	writes int
 	// gap, if set, is the time between acts that Heed is given no chance to answer.
-	gap                  *time.Duration
-	started, uninstalled bool
-	faults               faults
+	gap                        *time.Duration
+	started, uninstalled, over bool
+	faults                     faults
 }
 
 // Play plays a script to its end or to its first failure, which comes with the
@@ -75,11 +75,11 @@ func Play(ctx context.Context, script *Script, opts Options) (*Player, error) {
 		return p, err
 	}
 	p.Options.Log, p.Deliver = opts.Log, p.deliver
-	p.pollEvery(rarePolls)
-	p.newDatabase()
 	if opts.Polling {
 		p.Poll()
 	}
+	p.pollEvery(rarePolls)
+	p.newDatabase()
 	p.enter(home)
 	if opts.Before != nil {
 		opts.Before(p)
@@ -90,6 +90,9 @@ func Play(ctx context.Context, script *Script, opts Options) (*Player, error) {
 // Continue plays more steps.
 func (p *Player) Continue(script *Script) error {
 	for _, step := range script.Steps {
+		if p.over {
+			break
+		}
 		if err := p.step(step); err != nil {
 			return fmt.Errorf("%s:%d: %s\n%w\n\n%s", script.Name, step.Line, step.Text, err, p.Transcript())
 		}

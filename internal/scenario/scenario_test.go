@@ -57,3 +57,15 @@ func TestScenarios(t *testing.T) {
 		}
 	})
 }
+
+// Webhooks only make Heed quicker: without them, it must say and do the same.
+func TestWithoutWebhooks(t *testing.T) {
+	each(t, func(t *testing.T, script *scenario.Script) {
+		if script.Has(scenario.Fault) {
+			t.Skip("it chooses its own faults")
+		}
+		if _, err := play(t, script, scenario.Options{Polling: true}); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

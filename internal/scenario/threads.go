@@ -34,6 +34,12 @@ func threadVerbs() []Verb {
 			p.current, p.Repo = s.Args[0], p.named(s.Args[0]).Repo()
 		}),
 		plain(Act, `given THREAD (proposed|in breakdown|in skeptic review|approved|in progress|verified|done)(?: by WHO)?`, (*Player).given),
+		plain(Act, `given the goal THREAD`, func(p *Player, s Step) {
+			goal := p.open("fay", s.Args[0], "", cmp.Or(s.Block, charter), "goal", "state:proposed")
+			p.Clock.Advance(time.Second)
+			goal.Comment("sam", passingReview)
+			goal.Comment("fay", "/heed move approved")
+		}),
 		plain(Act, `WHO opens THREAD(?: QUOTED)?(?: labelled (.+))?`, func(p *Player, s Step) {
 			p.open(s.Args[0], s.Args[1], s.Args[2], s.Block, list(s.Args[3])...)
 		}),
@@ -78,6 +84,16 @@ func threadVerbs() []Verb {
 			task := "#" + cmp.Or(s.Args[2], p.on, p.current)
 			p.comments[s.Args[3]] = i.Comment(who, p.direction(s.Args[1], p.expand(task)))
 		}),
+		act(`hands off to WHO`, func(_ *Player, i issue, who string, s Step) {
+			i.Comment(who, "## Handoff\n\n**To:** @"+s.Args[1]+"\n**Completed:** The query.\n**Evidence:** https://ci.example/runs/7\n**Remaining:** The upload.\n**Context:** None.")
+		}),
+		act(`dispatches WHO to (.+)`, func(_ *Player, i issue, who string, s Step) {
+			i.Comment(who, "## Dispatch\n\n**To:** @"+s.Args[1]+"\n**Outcome:** It works.\n**Surface:** `"+strings.Join(list(s.Args[2]), "`, `")+
+				"`\n**Effects:** edit code\n**Evidence required:** a green run\n**Stop when:** the pull request is open")
+		}),
+		act(`acks generation COUNT`, func(_ *Player, i issue, who string, s Step) {
+			i.Comment(who, "## Ack\n\n**Generation:** "+s.Args[1]+"\n**First action:** Read the code.")
+		}),
 		act(`resolves(?: (.+))? with (proceed|update|reapprove|cancel)`, func(p *Player, i issue, who string, s Step) {
 			i.Comment(who, resolution(p.expand(s.Args[1]), s.Args[2]))
 		}),
@@ -85,6 +101,7 @@ func threadVerbs() []Verb {
 }
 
 const (
+	charter         = "## Outcome\n\nCustomers download their invoices.\n\n## Authority\n\n- edit code\n\n## Gates\n\n- An invoice downloads"
 	passingReview   = "## Skeptic Review\n\n**Verdict:** pass"
 	passingEvidence = "## Evidence\n\n`go test ./...` passes: https://ci.example/runs/7"
 )

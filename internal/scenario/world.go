@@ -52,6 +52,8 @@ func worldVerbs() []Verb {
 			}
 			p.pollEvery(duration(s.Args[0]))
 		}),
+		// Polls show neither who edited a body nor what was deleted.
+		plain(Control, `only webhooks can tell what follows`, func(p *Player, _ Step) { p.over = p.opts.Polling }),
 		plain(Control, `Heed may say anything`, func(p *Player, _ Step) { p.opts.Talkative = true }),
 
 		plain(Given, `in REPO`, func(p *Player, s Step) { p.enter(s.Args[0]) }),
