@@ -12,6 +12,8 @@ import (
 
 // Needs loads what waits for someone: of each kind, the oldest tasks up to limit.
 func (p Pages) Needs(ctx context.Context, limit int) (view.Needs, error) {
+	// Where Heed is off, or the repository is archived, nothing that anyone posts would end a wait.
+	p.Repos = slices.DeleteFunc(slices.Clone(p.Repos), func(repo store.Repo) bool { return !repo.Watched() })
 	stops, err := p.stops(ctx)
 	if err != nil {
 		return view.Needs{}, err
@@ -25,7 +27,18 @@ func (p Pages) Needs(ctx context.Context, limit int) (view.Needs, error) {
 		groups = append(groups, group)
 	}
 	_, held, err := p.Queries.Waiting(ctx, store.Filter{Repos: p.IDs(), Wait: protocol.WaitHeld}, 0)
-	return view.NeedsOf(stops, groups, held), err
+	needs := view.NeedsOf(stops, groups, held)
+	var observed, misconfigured []string
+	for _, repo := range p.Repos {
+		if !repo.Enforced() {
+			observed = append(observed, repo.FullName())
+		}
+		if len(repo.Problems) > 0 {
+			misconfigured = append(misconfigured, repo.FullName())
+		}
+	}
+	needs.Notes = view.Caveats(observed, misconfigured)
+	return needs, err
 }
 
 func (p Pages) group(ctx context.Context, wait protocol.Wait, limit int) (view.NeedGroup, error) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"heed/internal/record"
 )
 
 // Wait is a reason for which a task waits on someone.
@@ -14,7 +16,7 @@ const (
 	// WaitHalted is a halt that a Resolution here ends, and WaitHeld one that ends with another task's contradiction.
 	WaitHalted Wait = "halted"
 	WaitHeld   Wait = "held"
-	// WaitAsked is a question for a founder, and WaitDirected an unreviewed direction.
+	// WaitAsked is a question or a charter for a founder, and WaitDirected an unreviewed direction.
 	WaitAsked    Wait = "asked"
 	WaitDirected Wait = "directed"
 	WaitSilent   Wait = "silent"
@@ -66,10 +68,19 @@ func (t Task) Listing() Listing {
 			l.Waits[wait] = item.Source.At
 		}
 	}
+	if _, asked := l.Waits[WaitAsked]; !asked && t.CharterWaits() {
+		l.Waits[WaitAsked] = t.Skeptic.Source.At
+	}
 	if t.Clock.Audit != nil {
 		l.Waits[WaitSilent] = t.Clock.Since
 	}
 	return l
+}
+
+// CharterWaits reports whether a goal's charter has passed its review, and now waits for a founder.
+func (t Task) CharterWaits() bool {
+	passed := t.Skeptic != nil && t.Skeptic.Verdict == record.Pass && t.Skeptic.Against == t.Text.Hash
+	return t.IsGoal && passed && t.IsTask() && !t.Frozen() && !t.State.Finished() && !t.Gone && !t.Halted()
 }
 
 // Rank orders the tasks of one state: the most urgent wait first, and then, while work is expected, the highest priority.

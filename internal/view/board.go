@@ -51,6 +51,9 @@ func TileOf(l protocol.Listing, repo protocol.Repo) Tile {
 	return tile
 }
 
+// Lanes lists all of a goal's lanes: those under way, ready, waiting and closed.
+func (f Frontier) Lanes() []LaneRow { return slices.Concat(f.Live, f.Ready, f.Waiting, f.Closed) }
+
 // StateName spells a state for a heading: "In progress".
 func StateName(state protocol.State) string {
 	words := strings.ReplaceAll(string(state), "_", " ")

@@ -19,6 +19,8 @@ type Needs struct {
 	Groups []NeedGroup `json:"groups"`
 	// Held counts the tasks that are halted by another task's contradiction.
 	Held int `json:"held"`
+	// Notes says where the page may promise more than Heed does.
+	Notes []Text `json:"notes,omitempty"`
 }
 
 // NeedGroup is the tasks that have one kind of wait.
@@ -115,6 +117,18 @@ func NeedsOf(stops []Need, groups []NeedGroup, held int) Needs {
 	return needs
 }
 
+// Caveats names the repositories that Heed only observes, and those whose heed.yml it cannot use.
+func Caveats(observed, misconfigured []string) (notes []Text) {
+	list := func(repos []string) Text { return few(each(repos, func(repo string) Text { return say("{}", repo) })) }
+	if len(observed) > 0 {
+		notes = append(notes, say("Heed only observes {}, so a halt there stops nothing. `mode: enforce` in `.github/heed.yml` switches it on.", list(observed)))
+	}
+	if len(misconfigured) > 0 {
+		notes = append(notes, say("Heed cannot use the `heed.yml` of {}. The digest there, or `heed validate`, says why.", list(misconfigured)))
+	}
+	return notes
+}
+
 // Count is the number of things that wait.
 func (n Needs) Count() int {
 	total := len(n.Stops)
@@ -142,6 +156,12 @@ func TaskNeeds(wait protocol.Wait, t protocol.Task, c Context, reader Reader) (n
 		if open.Wait() == wait {
 			needs = append(needs, s.itemNeed(open, reader))
 		}
+	}
+	if wait == protocol.WaitAsked && t.CharterWaits() {
+		approve := s.ask(founder, moveTo(protocol.Approved), say("read the charter, and approve it"))
+		need := s.need("Charter", Item{What: say("the charter has passed its review"), At: t.Skeptic.Source.At, URL: s.ref(t.Key).URL, Action: s.own(approve, reader, protocol.Actor{})})
+		need.Tone = LabelOf(wait).Tone
+		needs = append(needs, need)
 	}
 	if wait != protocol.WaitSilent {
 		return needs

@@ -70,13 +70,14 @@ func TestTheTextOfferedToAFounderEndsTheItem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			task, v := w.begin(w.api, "Export", "bob"), w.signIn("fay")
+			task, goal, v := w.begin(w.api, "Export", "bob"), w.propose(w.api, "Billing", charter, "goal"), w.signIn("fay")
 			w.api.Commit("fay", ".github/heed.yml", "mode: enforce\n"+team.config)
 			w.pass(time.Minute)
 			for _, raise := range []func(){
 				func() { w.contradict(task, team.builder, "PDF instead.") },
 				func() { w.say(task, team.builder, question) },
 				func() { w.clarify(task, team.builder, "Name it by month.") },
+				func() { w.say(goal, "sam", "## Skeptic Review\n**Verdict:** pass"); task = goal },
 				func() { w.say(task, "fay", "From: founder\n\n/heed stop the launch is off") },
 			} {
 				raise()
@@ -86,6 +87,20 @@ func TestTheTextOfferedToAFounderEndsTheItem(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNeedsYouSaysWhereHeedDoesNotEnforce(t *testing.T) {
+	w := newWorld(t)
+	w.contradict(w.begin(w.api, "Export", "bob"), "bob", "PDF instead.")
+	v := w.signIn("fay")
+	w.api.Commit("fay", ".github/heed.yml", "mode: observe\n")
+	w.payroll.Commit("fay", ".github/heed.yml", "review_cycle: soon\n")
+	w.pass(time.Minute)
+	assertInOrder(t, v.get("/").text(), "1 task is halted", "only observes acme/api", "cannot use the heed.yml of acme/payroll")
+
+	w.api.Archive("fay")
+	w.pass(time.Minute)
+	assert.Contains(t, v.get("/").text(), "Nothing needs you")
 }
 
 func TestAnOwnersStopIsShownOnceAndQuotedOnlyToThoseWhoMayReadIt(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"heed/internal/view"
 )
 
@@ -50,6 +52,7 @@ func (s *site) parse() *template.Template {
 		"long":    func(text string) bool { return len(text) > 600 || strings.Count(text, "\n") > 7 },
 		"lines":   func(text string) int { return strings.Count(strings.TrimSpace(text), "\n") + 1 },
 		"percent": func(value float64) string { return fmt.Sprintf("%.1f%%", value) },
+		"figure":  func(n int) string { return humanize.Comma(int64(n)) },
 		"add":     func(a, b int) int { return a + b },
 		"list":    func(values ...any) []any { return values },
 	}).ParseFS(files, "templates/*.html"))
