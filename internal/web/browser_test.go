@@ -199,6 +199,9 @@ func TestInABrowserMarkupStaysText(t *testing.T) {
 		b.visit(path)
 		stayedText(times)
 	}
+	b.visit(fmt.Sprint("/tasks/acme/api/", task.Number))
+	b.do(chromedp.Click(chromedp.CSS(".action summary")))
+	b.fits("markup")
 }
 
 func TestInABrowserTheKeyboardIsEnough(t *testing.T) {

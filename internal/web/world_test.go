@@ -103,8 +103,8 @@ func (w *world) contradict(issue *sandbox.Issue, by, summary string) *sandbox.Co
 	return w.direct(issue, by, summary, "Conflicts with acceptance criterion 1.", "Halted.")
 }
 
-func (w *world) clarify(issue *sandbox.Issue, by, summary string) *sandbox.Comment {
-	return w.direct(issue, by, summary, "No conflict.", "Continuing.")
+func (w *world) clarify(issue *sandbox.Issue, by, summary string) {
+	w.direct(issue, by, summary, "No conflict.", "Continuing.")
 }
 
 func (w *world) resolve(issue *sandbox.Issue, decision, finding string) {
