@@ -39,6 +39,8 @@ type Reads interface {
 	PostsSince(ctx context.Context, repo protocol.Repo, number int, since time.Time) ([]protocol.Post, error)
 	IssuesWith(ctx context.Context, repo protocol.Repo, label, state string) ([]protocol.Issue, error)
 	Managers(ctx context.Context, repo protocol.Repo) ([]string, error)
+	LabelNames(ctx context.Context, repo protocol.Repo) ([]string, error)
+	FormLabels(ctx context.Context, repo protocol.Repo) ([]string, error)
 }
 
 // Publisher is the third stage.
@@ -65,6 +67,7 @@ func (p *Publisher) Handlers() map[store.JobKind]store.Handler {
 		store.JobComments: p.onThread((*writer).comments),
 		store.JobCheck:    p.Store.InRepo(p.check),
 		store.JobDigest:   p.Store.InRepo(p.digest),
+		store.JobForms:    p.Store.InRepo(p.formLabels),
 		store.JobNotify:   p.notify,
 	}
 }

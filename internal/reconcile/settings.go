@@ -34,7 +34,14 @@ func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error 
 		r.Log.Info().Str("repo", repo.FullName()).Str("mode", string(next.Policy.Mode)).Int("labelled", len(found.issues)).Msg("watching")
 	}
 	changed := starts || !next.SamePolicy(repo.Settings)
-	if !changed && !repo.Stale && slices.Equal(next.Problems, repo.Problems) {
+	// `heed init` writes the forms with heed.yml, so only such a repository is worth asking at each poll.
+	if next.Policy.Mode == protocol.Enforce && (changed || repo.Stale || configured && next.Forms == "") {
+		// No ruling waits for this. After a failure, the next reading tries again.
+		if next.Forms, err = r.Client(repo.Installation).Forms(ctx, repo.Repo); err != nil {
+			r.Log.Debug().Err(err).Str("repo", repo.FullName()).Msg("cannot look for issue forms")
+		}
+	}
+	if !changed && !repo.Stale && slices.Equal(next.Problems, repo.Problems) && next.Forms == repo.Forms {
 		return nil
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) error {
@@ -49,6 +56,9 @@ func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error 
 			next.Rebuilt = r.Clock.Now()
 		}
 		errs = append(errs, tx.SaveSettings(ctx, repo.ID, next))
+		if next.Forms != "" && (changed || next.Forms != repo.Forms) {
+			errs = append(errs, tx.Wake(ctx, store.RepoJob(store.JobForms, repo.Repo)))
+		}
 		if changed {
 			return errors.Join(append(errs, tx.WakeRepo(ctx, repo.Repo))...)
 		}

@@ -27,6 +27,7 @@ const (
 	JobComments JobKind = "comments" // write one issue's receipts and card
 	JobCheck    JobKind = "check"    // write the check on one commit
 	JobDigest   JobKind = "digest"   // write one repository's digest
+	JobForms    JobKind = "forms"    // make the labels that one repository's issue forms apply
 	JobNotify   JobKind = "notify"   // send one channel's notices
 )
 

@@ -33,6 +33,8 @@ type Settings struct {
 	Problems []string `json:"problems,omitempty"`
 	// Former lists the names that Heed's labels had under earlier configurations.
 	Former []string `json:"former,omitempty"`
+	// Forms changes with the repository's issue forms. It is empty while none is known.
+	Forms string `json:"forms,omitempty"`
 	// Since is when the present mode began. Whatever came before is adopted as it stands.
 	Since time.Time `json:"since,omitzero"`
 	// PollFrom is where polling starts. It is later than Since after a rebuild.
