@@ -160,8 +160,10 @@ func holder() value[string] {
 		"write a login, name[bot] or org/team-slug, with commas between several", strings.Clone)
 }
 
+const agentNameFix = "use up to 39 letters, digits, - and _, with no space"
+
 func agentName() value[string] {
-	return named("a name for an agent", account, "use up to 39 letters, digits, - and _, with no space", strings.ToLower)
+	return named("a name for an agent", account, agentNameFix, strings.ToLower)
 }
 
 // maxLabel is GitHub's limit on a label's name, in characters.

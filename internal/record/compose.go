@@ -14,7 +14,7 @@ func Template(kind Kind, prefilled map[Field]string) string {
 	for _, field := range spec.Fields {
 		if value := tidy(prefilled[field.Field]); value != "" {
 			fields = append(fields, written(spec, field.Field, value))
-		} else if field.Required || field.offered {
+		} else if field.Usual() {
 			fields = append(fields, label(field.Field)+" "+field.placeholder())
 		}
 	}

@@ -34,6 +34,9 @@ type FieldSpec struct {
 	labels string
 }
 
+// Usual reports whether templates show the field.
+func (f FieldSpec) Usual() bool { return f.Required || f.offered }
+
 func required(field Field, hint, labels string, choices ...string) FieldSpec {
 	return FieldSpec{Field: field, Required: true, Hint: hint, Choices: choices, labels: labels}
 }
