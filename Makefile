@@ -7,12 +7,13 @@ BUILD    = go build -trimpath -ldflags '-s -w -X heed/internal/cli.version=$(VER
 
 GOLANGCI_LINT ?= .cache/golangci-lint-v2.15.0/golangci-lint
 OPENAPI       := .cache/openapi/node_modules
+MCP_SDK       := .cache/mcp/node_modules
 
 SEEDS     ?= 10000
 FUZZTIME  ?= 10m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test slow lint demo run conformance browser simulate fuzz bench dist clean help
+.PHONY: build test slow lint demo run conformance mcp browser simulate fuzz bench dist clean help
 
 build: ## Build bin/heed
 	$(BUILD) -o bin/heed ./cmd/heed
@@ -25,7 +26,7 @@ slow: ## Run the longer tests of faults; under .ci/postgres, those of replicas t
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet, on tagged files too
 	$(GOLANGCI_LINT) run ./...
-	go vet -tags browser,conformance,slow ./...
+	go vet -tags browser,conformance,node,slow ./...
 
 demo: build ## Play one task's story through the real server and a stand-in for GitHub
 	@bin/heed demo
@@ -35,6 +36,9 @@ run: build ## Run the App; without credentials it prints a set-up link
 
 conformance: $(OPENAPI) ## Check the sandbox and the client against GitHub's OpenAPI description (needs npm)
 	HEED_OPENAPI_DIR=$(abspath $(OPENAPI)) go test -tags conformance ./internal/sandbox/... ./internal/github/...
+
+mcp: $(MCP_SDK) ## Take a task to DONE with the official TypeScript SDK's MCP client (needs npm)
+	NODE_PATH=$(abspath $(MCP_SDK)) go test -tags node -run TypeScript ./internal/e2e
 
 browser: ## Run the packages whose tests drive Chromium
 	grep -rl '^//go:build.*browser' internal | sed 's|^|./|; s|/[^/]*$$||' | sort -u | xargs -r go test -tags browser
@@ -76,3 +80,6 @@ help: ## List the targets
 
 $(OPENAPI):
 	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @octokit/openapi@24.0.0 @octokit/openapi-webhooks@12.1.0
+
+$(MCP_SDK):
+	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @modelcontextprotocol/sdk@1.32.3

@@ -93,6 +93,10 @@ Commands exit with 0 on success, 1 when a check finds problems, and 2 on an erro
 		newExport(),
 		newReplay(),
 		newLint(),
+		newBrief(),
+		newMCP(),
+		newInit(),
+		newPrompt(),
 		newValidate(),
 	)
 	return root

@@ -35,8 +35,7 @@ the comment is past Heed's limits.`,
 		if err != nil {
 			return err
 		}
-		text, secrets := secret.Redact(text)
-		l := linted{record.Parse(text), secrets}
+		l := lint(text)
 		if *asJSON {
 			err = printJSON(cmd.OutOrStdout(), l)
 		} else {
@@ -55,6 +54,11 @@ type linted struct {
 	record.Comment
 	// Secrets lists the kinds of credential that were redacted.
 	Secrets []string `json:"secrets,omitempty"`
+}
+
+func lint(text string) linted {
+	text, secrets := secret.Redact(text)
+	return linted{record.Parse(text), secrets}
 }
 
 func (l linted) complete() bool {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -121,7 +120,7 @@ func addWaitFlags(cmd *cobra.Command) *waitFlags {
 
 // within runs a wait. One whose time is up has found something, and is no error.
 func (f *waitFlags) within(cmd *cobra.Command, wait func(context.Context) error) error {
-	if f.after != "" && (len(f.after) != view.CursorLength || strings.Trim(f.after, "0123456789abcdef") != "") {
+	if f.after != "" && !view.IsCursor(f.after) {
 		return fmt.Errorf("%q is not a cursor; give --after the one that an earlier answer ended with", f.after)
 	}
 	ctx := cmd.Context()

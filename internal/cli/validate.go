@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"heed/internal/brief"
 	"heed/internal/config"
 	"heed/internal/protocol"
 )
@@ -116,7 +117,7 @@ func noteNoConfig(root string) string {
 // noteAgentFolders compares the roster with agents/, which `heed brief --agent` reads.
 // A team that keeps no such folders, or no roster, hears nothing.
 func noteAgentFolders(root string, policy protocol.Policy) []string {
-	entries, err := os.ReadDir(filepath.Join(root, "agents"))
+	entries, err := os.ReadDir(filepath.Join(root, brief.Folders))
 	if err != nil || len(policy.Agents) == 0 {
 		return nil
 	}
@@ -129,12 +130,14 @@ func noteAgentFolders(root string, policy protocol.Policy) []string {
 			notes = append(notes, fmt.Sprintf("agents/%s differs in case from its agent; rename it to agents/%s", name, agent.Name))
 		case !listed && entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_"):
 			notes = append(notes, fmt.Sprintf("agents/%s belongs to no agent; add it under agents: in %s", name, config.Path))
+		case listed && !slices.ContainsFunc(brief.Files, func(file string) bool { return exists(filepath.Join(root, brief.Folders, name, file)) }):
+			notes = append(notes, fmt.Sprintf("agents/%s holds no file that its brief reads; `heed init --agent %[1]s` adds them", name))
 		}
 		found = append(found, agent.Name)
 	}
 	for _, agent := range policy.Agents {
 		if !slices.Contains(found, agent.Name) {
-			notes = append(notes, fmt.Sprintf("%s has no folder; its brief starts with its tasks until agents/%[1]s exists", agent.Name))
+			notes = append(notes, fmt.Sprintf("%s has no folder, so its brief starts with its tasks; `heed init --agent %[1]s` makes one", agent.Name))
 		}
 	}
 	return notes

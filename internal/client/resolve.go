@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,13 +17,16 @@ import (
 	"heed/internal/record"
 )
 
+// ErrNoTask says that neither a name, the environment nor the branch gives a task.
+var ErrNoTask = errors.New("no task is named; give one, set " + EnvTask + ", or work on a branch that holds its number (`git switch -c 42-export`)")
+
 // Resolve finds the task that a name stands for: owner/repo#42, an issue's URL, or 42
 // inside a clone. Without a name it is HEED_TASK's, or else the branch's.
 func (c *Client) Resolve(ctx context.Context, name string) (record.Ref, error) {
 	name = cmp.Or(strings.TrimSpace(name), strings.TrimSpace(c.opts.Getenv(EnvTask)))
 	if name == "" {
 		if name = taskOfBranch(c.branch(ctx)); name == "" {
-			return record.Ref{}, fmt.Errorf("no task is named; give one, set %s, or work on a branch that holds its number (`git switch -c 42-export`)", EnvTask)
+			return record.Ref{}, ErrNoTask
 		}
 	}
 	repo, digits, found := strings.Cut(name, "#")

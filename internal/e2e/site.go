@@ -79,6 +79,9 @@ func (s *Site) Run(args []string, env ...string) (output string, code int) {
 	return out.String(), cmd.ProcessState.ExitCode()
 }
 
+// Binary is the path of heed, for a program that starts it itself.
+func (s *Site) Binary() string { return s.command(nil, nil).Path }
+
 func (s *Site) command(args, env []string) *exec.Cmd {
 	s.tb.Helper()
 	path, err := binary()

@@ -19,7 +19,9 @@ type Lane struct {
 	Effects          []string `json:"effects,omitempty"`
 	EvidenceRequired string   `json:"evidence_required,omitempty"`
 	StopWhen         string   `json:"stop_when,omitempty"`
-	// Terms is the above in sentences, with what earlier generations have left.
+	// Unadopted says what earlier generations have left.
+	Unadopted Text `json:"unadopted,omitempty"`
+	// Terms is the above in sentences.
 	Terms []Text `json:"terms"`
 }
 
@@ -33,12 +35,13 @@ func (s scene) lane() *Lane {
 		Surface: b.Surface, Effects: b.Effects, EvidenceRequired: b.EvidenceRequired, StopWhen: b.StopWhen,
 	}
 	stale := each(s.task.Lane.Unadopted(), func(r protocol.StaleRecord) Text { return link(r.ID, s.url(r.Note.Source)) })
+	lane.Unadopted = when(len(stale) > 0, "Left by earlier generations, and counting for nothing until named in `Adopts:` by {}: {}", name(b.To), join(", ", stale...))
 	lane.Terms = slices.DeleteFunc([]Text{
 		say("{} was dispatched {}{}", name(b.To), s.stamp(b.Source), when(b.Outcome != "", ", for {}", quote(b.Outcome))),
 		bounds(b),
 		when(b.EvidenceRequired != "", "It must show {}", quote(b.EvidenceRequired)),
 		when(b.StopWhen != "", "It stops when {}", quote(b.StopWhen)),
-		when(len(stale) > 0, "Left by earlier generations, and counting for nothing until named in `Adopts:` by {}: {}", name(b.To), join(", ", stale...)),
+		lane.Unadopted,
 	}, func(t Text) bool { return len(t) == 0 })
 	return &lane
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"heed/internal/protocol"
@@ -74,6 +75,11 @@ func freshness(t protocol.Task, c Context, behind bool) Freshness {
 
 // CursorLength is how many hexadecimal digits a cursor has.
 const CursorLength = 16
+
+// IsCursor reports whether a text has the form of a cursor.
+func IsCursor(text string) bool {
+	return len(text) == CursorLength && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 func cursor(marks []any) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, marks...))
