@@ -103,22 +103,25 @@ func (c *call) reader(caller *access.Caller, repo store.Repo) (overview.Reader, 
 	return r, err
 }
 
-// await looks, and looks again after each ruling, until look is content or the time is up.
-func await[T any](c *call, patience time.Duration, repos []protocol.RepoID, look func() (value T, content bool, err error)) (T, error) {
-	value, content, err := look()
-	if content || patience <= 0 {
-		return value, err
+// await looks, and looks again after each ruling, until look is content or the time is up. So that
+// a busy repository does not keep it spinning, it rests after each look, for no longer than rest.
+func await[T any](c *call, patience, rest time.Duration, repos []protocol.RepoID, look func() (value T, content bool, err error)) (T, error) {
+	// Most answers are ready at once, and need no connection on which to hear of other replicas.
+	if patience <= settling {
+		if value, content, err := look(); content || patience == 0 {
+			return value, err
+		}
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), patience)
 	defer cancel()
 	for rulings := c.Store.Watch(ctx, repos...); ; {
 		began := time.Now()
-		if value, content, err = look(); content {
+		value, content, err := look()
+		if content {
 			return value, err
 		}
-		// However busy the repository, one who waits takes at most a fifth of a core.
 		select {
-		case <-time.After(4 * time.Since(began)):
+		case <-time.After(min(4*time.Since(began), rest)):
 		case <-ctx.Done():
 		}
 		select {
@@ -143,7 +146,7 @@ const settling = time.Second
 func (c *call) task(patience time.Duration, wanted func(seen) bool) (seen, error) {
 	number := c.number()
 	// Stops and upstream halts come from other repositories too.
-	return await(c, patience, nil, func() (s seen, content bool, err error) {
+	return await(c, patience, 20*time.Millisecond, nil, func() (s seen, content bool, err error) {
 		if s.caller, s.reader, err = c.repo(); err != nil {
 			return s, true, err
 		}

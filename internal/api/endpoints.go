@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"heed/internal/access"
 	"heed/internal/overview"
@@ -149,7 +150,7 @@ func (a *API) queue(c *call) (any, error) {
 	for _, repo := range repos {
 		watched = append(watched, repo.ID)
 	}
-	return await(c, patience, watched, func() (view.Queue, bool, error) {
+	return await(c, patience, 2*time.Second, watched, func() (view.Queue, bool, error) {
 		queue, err := c.digests()
 		return queue, err != nil || queue.Ends(after), err
 	})

@@ -24,7 +24,7 @@ write. It needs no server and no App, only a token with write access, since
 GitHub shows people's roles to nobody else. Nothing is written.
 
 A thread that Heed has never seen is ruled from its first act, and one that has
-a card from there on. It costs about three calls of your quota for each thread.`,
+a card from there on. It costs about two to four calls of your quota for each thread.`,
 		Example: `  heed replay acme/api#42
   heed replay acme/api --json`,
 		Args: takes(0, 1),

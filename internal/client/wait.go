@@ -38,7 +38,7 @@ func (c *Client) Wait(ctx context.Context, ref record.Ref, after string) (view.S
 	for !last.Ends(after) {
 		var status view.Status
 		err := c.ask(ctx, longPoll+atEase/4, http.MethodGet, taskPath(ref), waiting(longPoll, url.Values{"after": {after}}), &status)
-		if err == nil && !status.Behind {
+		if err == nil && (!status.Behind || status.Ends(after)) {
 			last = status
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"os"
 	"slices"
@@ -112,7 +111,7 @@ func (r *Replay) Task(ctx context.Context, number int) (overview.Loaded, error) 
 	if err := r.run(ctx, []protocol.Issue{issue}); err != nil {
 		return overview.Loaded{}, err
 	}
-	return r.load(ctx, number)
+	return r.Reader().Load(ctx, number)
 }
 
 // all rules on each open issue that carries a label of Heed's, or has a comment that may make it a task, and returns their numbers.
@@ -133,29 +132,6 @@ func (r *Replay) all(ctx context.Context) ([]int, error) {
 		numbers = append(numbers, issue.Key.Number)
 	}
 	return numbers, r.run(ctx, issues)
-}
-
-// load is a thread that has been ruled on. It is behind, too, if it carries a halt label that its comments
-// do not explain: the server may have seen a comment that has since been deleted.
-func (r *Replay) load(ctx context.Context, number int) (overview.Loaded, error) {
-	loaded, err := r.Reader().Load(ctx, number)
-	if err != nil || loaded.Task.Halted() {
-		return loaded, err
-	}
-	thread, _, err := r.store.Read().Thread(ctx, loaded.Task.Key)
-	if err != nil || !slices.ContainsFunc(thread.Face.Labels, func(name string) bool {
-		label, _ := r.home.Policy.LabelNamed(name)
-		return label.Halts() && label != protocol.LabelStop
-	}) {
-		return loaded, err
-	}
-	const recent = 200
-	entries, err := r.store.Read().Latest(ctx, loaded.Task.Key, math.MaxInt64, recent)
-	loaded.Behind = loaded.Behind || !slices.ContainsFunc(entries, func(l store.Logged) bool {
-		settled, ok := l.Entry.Outcome.(protocol.Settled)
-		return ok && settled.Kind.Halts()
-	})
-	return loaded, err
 }
 
 // run rules on some issues, each after those that it names.

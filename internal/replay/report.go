@@ -41,7 +41,7 @@ func (r *Replay) Report(ctx context.Context, number int) (report Report, err err
 	}
 	report.Threads, report.Calls = []Thread{}, int(r.calls.count.Load())
 	for _, n := range numbers {
-		loaded, err := r.load(ctx, n)
+		loaded, err := r.Reader().Load(ctx, n)
 		if err != nil {
 			return report, err
 		}

@@ -53,7 +53,8 @@ func StatusOf(t protocol.Task, c Context, behind bool) Status {
 // a cursor, one for work to go on. That also ends when there is no work left to wait for.
 func (s Status) Ends(after string) bool {
 	if after != "" {
-		return s.Cursor != after
+		// A halt is ruled ahead of its turn, and must not wait for the rest.
+		return s.Cursor != after && (!s.Behind || !s.MayWork)
 	}
 	return !s.Behind && (s.MayWork || slices.ContainsFunc(s.Obstacles, func(o Obstacle) bool {
 		return o.Kind == protocol.IsFinished || o.Kind == protocol.IsCancelled || o.Kind == protocol.NotATask
