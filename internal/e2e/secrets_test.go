@@ -88,7 +88,7 @@ func TestNoSecretIsRepeated(t *testing.T) {
 		digest := len(w.repo.Issues()) == 2 && strings.Contains(w.repo.Issues()[1].Body(), "PDF")
 		return keep("/bot", "") > 0 && keep("/sla", "") > 0 && keep("/hoo", "") > 0 && run.Conclusion == "failure" && digest
 	})
-	assert.True(t, w.shows("otate")(task), "the author is told to rotate the secret")
+	w.await(soon, "the author is told to rotate the secret", func() bool { return w.shows("otate")(task) })
 	keep("/metrics", heed.Get("/metrics"))
 	require.Zero(t, heed.Stop())
 	keep("the log", heed.Log())

@@ -69,11 +69,16 @@ func (w team) shows(text string) func(*sandbox.Issue) bool {
 // told tells whether a task has its card and a receipt.
 func (w team) told(task *sandbox.Issue) bool { return len(task.CommentsBy(w.App.Login)) >= 2 }
 
-// toldOnce checks, once the queue is empty, that each task has its halt, its card and one receipt.
+// toldOnce checks, once the queue has caught up, that each task has its halt, its card and one receipt.
 func (w team) toldOnce(heed *e2e.Process, tasks []*sandbox.Issue) {
 	w.t.Helper()
 	w.await(soon, "each halt has a receipt", each(tasks, w.told))
-	w.await(soon, "the queue is empty", func() bool { return w.readiness(heed).JobsDue == 0 })
+	// On a busy machine, frequent polls keep the queue from ever being empty.
+	told := time.Now()
+	w.await(soon, "the jobs that were due have run", func() bool {
+		elapsed, r := time.Since(told), w.readiness(heed)
+		return r.JobsDue == 0 || time.Duration(r.OldestJobAge+1)*time.Second < elapsed
+	})
 	for _, task := range tasks {
 		assert.True(w.t, isHalted(task), "#%d is halted", task.Number)
 		assert.Len(w.t, task.CommentsBy(w.App.Login), 2, "Heed's comments on #%d", task.Number)
