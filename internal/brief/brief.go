@@ -51,7 +51,10 @@ func Load(ctx context.Context, c *client.Client, request Request) (Brief, error)
 		return Brief{}, fmt.Errorf("a brief does not fit in %d bytes; allow at least %d", request.Max, render.LeastSize)
 	}
 	ref, err := c.Resolve(ctx, request.Task)
-	if errors.Is(err, client.ErrNoTask) && c.Agent != "" {
+	if errors.Is(err, client.ErrNoTask) {
+		if c.Agent == "" {
+			return Brief{}, fmt.Errorf("%w; or name your agent, to get its most urgent task", err)
+		}
 		ref.Repo, err = c.ResolveRepo(ctx, "")
 	}
 	if err != nil {

@@ -222,6 +222,10 @@ func QueuePart(queue view.Queue) Part {
 		for _, section := range digest.Sections {
 			part.Entries = append(part.Entries, own("### %s (%d)", section.Title, len(section.Rows)))
 			for _, row := range section.Rows {
+				// A bare number would be taken for a task of the reader's clone.
+				if strings.HasPrefix(row.Task.Name, "#") {
+					row.Task.Name = digest.Repo + row.Task.Name
+				}
 				part.Entries = append(part.Entries, refEntry(row.Task)+own("%s", row.What)+data(row.Quote)+own("%s", row.Action.Text()))
 			}
 		}

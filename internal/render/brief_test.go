@@ -73,7 +73,7 @@ func TestUsersTextCannotLeaveItsMark(t *testing.T) {
 }
 
 func TestABriefFitsAndSaysWhatItLeftOut(t *testing.T) {
-	parts := briefs(t, strings.Repeat("Größe 一二三 words.\n", 100))
+	parts := briefs(t, strings.Repeat("Größe 一二三 words.\n", 40))
 	for i := range parts {
 		parts[i].Title = fmt.Sprint(parts[i].Title, " ", i)
 	}

@@ -94,7 +94,6 @@ func sectionHead(title string) string { return "\n# " + title + "\n" }
 func assemble(parts []Part, kept []int, unknown []string) Fitted {
 	fitted := Fitted{Sections: []Section{}, LeftOut: append([]string{}, unknown...)}
 	var text strings.Builder
-	text.WriteString(dataNotice)
 	for i, part := range parts {
 		entries, which := part.Entries[:kept[i]], "last"
 		if part.Latest {
@@ -115,7 +114,10 @@ func assemble(parts []Part, kept []int, unknown []string) Fitted {
 	if len(fitted.LeftOut) > 0 {
 		text.WriteString(sectionHead("Left out") + "- " + strings.Join(fitted.LeftOut, "\n- ") + "\n")
 	}
-	fitted.Text, fitted.Size = text.String(), text.Len()
+	if fitted.Text = strings.TrimPrefix(text.String(), "\n"); strings.Contains(fitted.Text, "\n>") {
+		fitted.Text = dataNotice + text.String()
+	}
+	fitted.Size = len(fitted.Text)
 	return fitted
 }
 

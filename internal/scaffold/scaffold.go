@@ -108,7 +108,7 @@ func Init(dir string, request Request) (Report, error) {
 	}
 	for _, name := range agents {
 		if _, listed := policy.AgentNamed(name); !listed {
-			c.next("Unless %[1]s is a GitHub login, add `- {name: %[1]s, login: LOGIN, role: builder}` under `agents:` in %[2]s.", name, config.Path)
+			c.next("If %[1]s shares a login, add `- {name: %[1]s, login: LOGIN, role: builder}` under `agents:` in %[2]s.", name, config.Path)
 		}
 		c.next("Describe %[1]s in agents/%[1]s/, and start its sessions with HEED_AGENT=%[1]s.", name)
 	}
