@@ -21,7 +21,7 @@ import (
 func briefs(t require.TestingT, words string) (parts []render.Part) {
 	r := protocoltest.New()
 	history := map[int][]protocol.Entry{}
-	post := func(n int, login string, kind record.Kind, set map[record.Field]string) {
+	post := func(login string, kind record.Kind, set map[record.Field]string) {
 		fields := map[record.Field]string{}
 		for _, field := range record.SpecOf(kind).Fields {
 			if field.Usual() && field.Choices == nil {
@@ -33,16 +33,16 @@ func briefs(t require.TestingT, words string) (parts []render.Part) {
 		}
 		body, err := record.Compose(kind, fields)
 		require.NoError(t, err)
-		history[n] = append(history[n], r.Say(n, login, body).Entries...)
+		history[2] = append(history[2], r.Say(2, login, body).Entries...)
 	}
 	r.Approve(1, words, "## Authority\n- edit code\n## Gates\n- "+words+"\n## Outcome\n"+words, "goal")
 	r.Approve(2, words, "Goal: #1\n\n## Acceptance criteria\n- "+words)
-	post(2, "atlas", record.Dispatch, map[record.Field]string{record.FieldTo: "mason", record.FieldSurface: "api/**", record.FieldEffects: "edit code"})
-	post(2, "mason", record.Ack, map[record.Field]string{record.FieldGeneration: "1"})
-	post(2, "mason", record.Risk, nil)
-	post(2, "mason", record.DecisionRequest, nil)
-	post(2, "mason", record.Handoff, map[record.Field]string{record.FieldTo: ""})
-	post(2, "mason", record.Direction, map[record.Field]string{record.FieldTask: "#2", record.FieldDate: "2027-01-04", record.FieldType: "contradiction"})
+	post("atlas", record.Dispatch, map[record.Field]string{record.FieldTo: "mason", record.FieldSurface: "api/**", record.FieldEffects: "edit code"})
+	post("mason", record.Ack, map[record.Field]string{record.FieldGeneration: "1"})
+	post("mason", record.Risk, nil)
+	post("mason", record.DecisionRequest, nil)
+	post("mason", record.Handoff, map[record.Field]string{record.FieldTo: ""})
+	post("mason", record.Direction, map[record.Field]string{record.FieldTask: "#2", record.FieldDate: "2027-01-04", record.FieldType: "contradiction"})
 	history[2] = append(history[2], r.Edit(2, "mason", words, "Goal: #1\n\n"+words+" more").Entries...)
 
 	c := view.Context{Surroundings: r.Everything()}
