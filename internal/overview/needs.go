@@ -47,17 +47,26 @@ func (p Pages) group(ctx context.Context, wait protocol.Wait, limit int) (view.N
 	if err != nil {
 		return group, err
 	}
+	tasks, err := p.Queries.TasksAt(ctx, keys)
+	if err != nil {
+		return group, err
+	}
+	// What is open on a task is worded without its lanes and dependencies, which can be hundreds.
+	items := map[protocol.RepoID][]protocol.Task{}
 	for _, key := range keys {
-		task, _, err := p.Queries.Task(ctx, key)
+		items[key.Repo] = append(items[key.Repo], protocol.Task{Key: key, Items: tasks[key].Items})
+	}
+	for _, repo := range p.Repos {
+		if items[repo.ID] == nil {
+			continue
+		}
+		shown, reader, err := p.context(ctx, repo, store.Scope{Tasks: items[repo.ID]})
 		if err != nil {
 			return group, err
 		}
-		// What is open on a task is worded without its lanes and dependencies, which can be hundreds.
-		shown, reader, err := p.context(ctx, p.repo(key.Repo), store.Scope{Tasks: []protocol.Task{{Key: key, Items: task.Items}}})
-		if err != nil {
-			return group, err
+		for _, task := range items[repo.ID] {
+			group.Needs = append(group.Needs, view.TaskNeeds(wait, tasks[task.Key], shown, reader)...)
 		}
-		group.Needs = append(group.Needs, view.TaskNeeds(wait, task, shown, reader)...)
 	}
 	slices.SortStableFunc(group.Needs, func(a, b view.Need) int { return a.At.Compare(b.At) })
 	return group, nil

@@ -59,12 +59,12 @@ type Filter struct {
 	Wait protocol.Wait
 }
 
-// inRepos is a condition that takes the repositories as $1, so that one statement serves any number of them.
-func (q Queries) inRepos() string {
+// among is a condition that takes a column's values as a JSON array in $1, so that one statement serves any number of them.
+func (q Queries) among(column string) string {
 	if q.postgres {
-		return `repo = ANY(ARRAY(SELECT CAST(value AS BIGINT) FROM json_array_elements_text(CAST(CAST($1 AS TEXT) AS JSON))))`
+		return column + ` = ANY(ARRAY(SELECT CAST(value AS BIGINT) FROM json_array_elements_text(CAST(CAST($1 AS TEXT) AS JSON))))`
 	}
-	return `repo IN (SELECT value FROM json_each($1))`
+	return column + ` IN (SELECT value FROM json_each($1))`
 }
 
 func repoList(repos []protocol.RepoID) asJSON { return asJSON{append([]protocol.RepoID{}, repos...)} }
@@ -76,7 +76,7 @@ func (q Queries) from(f Filter, further ...any) (clause string, args []any, plac
 		args = append(args, value)
 		return fmt.Sprint("$", len(args))
 	}
-	clause = ` FROM listings WHERE ` + q.inRepos()
+	clause = ` FROM listings WHERE ` + q.among("repo")
 	if f.Builder != "" {
 		clause += ` AND builder = ` + arg(f.Builder)
 	}
@@ -154,7 +154,7 @@ func (q Queries) Tallies(ctx context.Context, repos []protocol.RepoID, since tim
 		err = rows.Scan(&t.Week, &t.Measure, &t.About, &t.Took, &t.Count)
 		t.Took *= time.Second
 		return t, err
-	}, `SELECT (at - $2) / 604800, measure, about, took, COUNT(*) FROM journal WHERE `+q.inRepos()+` AND measure <> '' AND at >= $2 GROUP BY 1, 2, 3, 4`,
+	}, `SELECT (at - $2) / 604800, measure, about, took, COUNT(*) FROM journal WHERE `+q.among("repo")+` AND measure <> '' AND at >= $2 GROUP BY 1, 2, 3, 4`,
 		repoList(repos), since.Unix())
 }
 
@@ -167,4 +167,23 @@ func (q Queries) Latest(ctx context.Context, key protocol.Key, before int64, lim
 // Switching lists the issues, in any repository, on which a founder has ever stopped or resumed work.
 func (q Queries) Switching(ctx context.Context) ([]protocol.Key, error) {
 	return all(ctx, q, scanKey, `SELECT repo, number FROM threads WHERE switch IS NOT NULL`)
+}
+
+// TasksAt finds many issues with one query for each repository. It leaves out those that Heed has not read.
+func (q Queries) TasksAt(ctx context.Context, keys []protocol.Key) (map[protocol.Key]protocol.Task, error) {
+	numbers := map[protocol.RepoID][]int{}
+	for _, key := range keys {
+		numbers[key.Repo] = append(numbers[key.Repo], key.Number)
+	}
+	found := map[protocol.Key]protocol.Task{}
+	for repo, numbers := range numbers {
+		tasks, err := all(ctx, q, scanJSON[protocol.Task], `SELECT task FROM threads WHERE `+q.among("number")+` AND repo = $2`, asJSON{numbers}, repo)
+		if err != nil {
+			return nil, err
+		}
+		for _, task := range tasks {
+			found[task.Key] = task
+		}
+	}
+	return found, nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -100,6 +101,11 @@ func (l *loader) lanes(ctx context.Context, scope Scope) {
 			lanes, l.err = l.Queries.LinksTo(ctx, goal.Key, LaneOf)
 			keys = append(keys, lanes...)
 		}
+	}
+	if l.err == nil {
+		var lanes map[protocol.Key]protocol.Task
+		lanes, l.err = l.Queries.TasksAt(ctx, slices.DeleteFunc(slices.Clone(keys), func(key protocol.Key) bool { _, held := l.athand[key]; return held }))
+		maps.Copy(l.athand, lanes)
 	}
 	listed := map[protocol.Key]bool{}
 	for _, key := range keys {
