@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"heed/internal/record"
 )
@@ -138,7 +139,24 @@ func (r *ruling) followUpstream() {
 				r.raise(Item{Kind: Upstream, Peer: key, PeerItem: cause.ID})
 			}
 		}
+		if key != r.task.Key && slices.ContainsFunc(r.s.Peers[key].Items, func(cause Item) bool { return r.missed(key, cause) }) {
+			r.about("item", len(r.task.Items))
+			r.attend(UpstreamChanged, key)
+		}
 	}
+}
+
+// missed reports whether a contradiction changed a peer's requirement, and Heed has just ruled on its
+// start and its end together, as after an outage. It then never halted this task.
+func (r *ruling) missed(peer Key, cause Item) bool {
+	end := cause.End
+	if cause.Kind != Contradiction || end == nil || end.Decision != record.Update && end.Decision != record.Reapprove {
+		return false
+	}
+	late := end.Ruled.After(end.Source.At) || cause.Source.At.Equal(end.Source.At)
+	return late && r.now.Sub(end.Ruled) < time.Minute && end.Source.At.After(r.task.Since) && !slices.ContainsFunc(r.task.Items, func(i Item) bool {
+		return r.s.current(i.Peer) == peer && (i.PeerItem == cause.ID || i.Concern == UpstreamChanged && !i.Source.At.Before(end.Source.At))
+	})
 }
 
 // WaitingChanged says that the task has begun to wait for a dependency, or that none is open any more.

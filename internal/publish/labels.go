@@ -47,7 +47,7 @@ func (w *writer) replaying() bool {
 	quiet := w.Reading.Quiet
 	fresh := slices.ContainsFunc(w.Task.Halts(), func(halt protocol.Item) bool { return halt.Source.At.After(quiet) }) ||
 		w.Task.Stopping() && w.Task.Switch.Source.At.After(quiet)
-	return w.Reading.Updated.IsZero() && !w.repo.Unreadable && !fresh
+	return w.Reading.Replaying() && !w.repo.Unreadable && !fresh
 }
 
 func (w *writer) add(ctx context.Context, labels []protocol.Label) (bare []string, err error) {

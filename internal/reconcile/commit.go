@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -50,6 +51,8 @@ type session struct {
 	// loaded says that surroundings fits the task as it is now.
 	loaded  bool
 	entries []protocol.Entry
+	// replayed says that this plan ends the thread's rebuild.
+	replayed bool
 }
 
 // commit rules on a plan, and reports whether the task's deadline has come.
@@ -172,12 +175,7 @@ func (s *session) look(ctx context.Context, act protocol.Act) (err error) {
 		}
 		s.loaded = true
 	}
-	permits := isComment && !comment.Plain()
-	switch act.(type) {
-	case protocol.Labeled, protocol.Close, protocol.Evident:
-		permits = true
-	}
-	if !permits || s.plan.haltsOnly {
+	if !s.mayPermit(act) {
 		return nil
 	}
 	if s.plan.haltsOnly, err = s.tx.Rebuilding(ctx, s.repo, s.key); s.plan.haltsOnly || err != nil {
@@ -188,9 +186,48 @@ func (s *session) look(ctx context.Context, act protocol.Act) (err error) {
 	return err
 }
 
-func (s *session) rule(ctx context.Context, step step) error {
-	task := s.thread.Task
-	ruling := protocol.Decide(task, step.act, s.surroundings, s.Clock.Now().UTC().Truncate(time.Second))
+// mayPermit reports whether an act is to be judged against other issues.
+func (s *session) mayPermit(act protocol.Act) (permits bool) {
+	switch act := act.(type) {
+	case protocol.Comment:
+		permits = !act.Plain()
+	case protocol.Labeled, protocol.Close:
+		permits = true
+	case protocol.Evident:
+		label, _ := s.repo.Policy.LabelNamed(act.Name)
+		permits = label == protocol.LabelUpstream
+	}
+	return permits && !s.plan.haltsOnly
+}
+
+// settledSurroundings leaves out the issues that a rebuild has only as their cards had them.
+// Following one would undo what its later acts led to, and then announce that again.
+func (s *session) settledSurroundings(ctx context.Context) (protocol.Surroundings, error) {
+	around := s.surroundings
+	if s.repo.Rebuilt.IsZero() || s.thread.Task.IsGoal {
+		return around, nil
+	}
+	around.Peers = maps.Clone(around.Peers)
+	for _, key := range s.thread.Task.Watches(s.surroundings) {
+		peer, _, err := s.tx.Thread(ctx, key)
+		if err != nil {
+			return around, err
+		}
+		if key != s.key && peer.Reading.Replaying() {
+			delete(around.Peers, key)
+		}
+	}
+	return around, nil
+}
+
+func (s *session) rule(ctx context.Context, step step) (err error) {
+	task, around := s.thread.Task, s.surroundings
+	if !s.mayPermit(step.act) {
+		if around, err = s.settledSurroundings(ctx); err != nil {
+			return err
+		}
+	}
+	ruling := protocol.Decide(task, step.act, around, s.Clock.Now().UTC().Truncate(time.Second))
 	s.thread.Task = ruling.Task
 	s.thread.Face = showing(s.thread.Face, step.act, task.Memory)
 	s.entries = append(s.entries, ruling.Entries...)
@@ -244,6 +281,7 @@ func refuses(entry protocol.Entry) bool {
 func (s *session) end(ctx context.Context) (due bool, err error) {
 	if reading := s.plan.reading; reading != nil && !s.plan.haltsOnly {
 		first := s.thread.Reading.Updated.IsZero()
+		s.replayed = s.thread.Reading.Replaying()
 		reading.Quiet, reading.Ruled = s.thread.Reading.Quiet, s.thread.Reading.Ruled
 		s.thread.Reading = *reading
 		s.settleFace(&s.thread, s.plan.face, reading.Updated, first)

@@ -82,7 +82,7 @@ func (s *session) follow(ctx context.Context) error {
 	if task.HasCard() || len(s.entries)+len(s.plan.observations) > 0 || s.plan.reading != nil {
 		errs = append(errs, s.tx.Wake(ctx, s.job(store.JobLabels).If(halts)))
 	}
-	changed := s.plan.origin != nil || slices.ContainsFunc(s.entries, significant)
+	changed := s.plan.origin != nil || s.replayed || slices.ContainsFunc(s.entries, significant)
 	if (changed || len(s.entries) > 0) && (task.Live() || s.before.Live()) {
 		errs = append(errs, s.tx.WakeAt(ctx, store.RepoJob(store.JobDigest, s.repo.Repo), s.Clock.Now().Add(gather)))
 	}

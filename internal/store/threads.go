@@ -36,6 +36,9 @@ type Reading struct {
 	Quiet time.Time `json:"quiet,omitzero"`
 }
 
+// Replaying reports whether the thread was rebuilt, and the acts since its checkpoint have yet to be ruled on.
+func (r Reading) Replaying() bool { return r.Updated.IsZero() && !r.Quiet.IsZero() }
+
 // Face is what an issue shows, as far as Heed has ruled on it or written it. It lets
 // a label be written without a read, and keeps one that has not been ruled on from being undone.
 type Face struct {
