@@ -73,6 +73,8 @@ func (c *comparison) playFaultless(steps ...string) {
 func (c *comparison) compare(e episode) {
 	c.story.episodes = append(c.story.episodes, e)
 	clear(c.faulty.rulings)
+	clear(c.faultless.rulings)
+	c.faultless.readJournal()
 	c.began, c.before = c.faulty.Clock.Now(), map[string]protocol.State{}
 	for _, name := range c.faulty.Names {
 		c.before[name] = c.faulty.task(name).State
@@ -175,6 +177,12 @@ func (c *comparison) compareThread(name string, excuse excuse) error {
 // needless looks for a receipt that the faultless run did without, and for a halt that flickered.
 func (c *comparison) needless(name string) string {
 	want := c.faultless.said(name, c.began)
+	// A refusal is explained once to each speaker, and which of several gets the explanation may differ.
+	for _, entry := range c.faultless.rulings[name] {
+		if about := "(" + c.faultless.names[entry.Source.Comment] + ")"; entry.Name() == "refused" {
+			want[about] = max(want[about], 1)
+		}
+	}
 	for about, times := range c.faulty.said(name, c.began) {
 		if times > want[about] {
 			return fmt.Sprintf("Heed says too much: %d times, not %d: %s", times, want[about], about)
