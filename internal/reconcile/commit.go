@@ -237,8 +237,8 @@ func (s *session) rule(ctx context.Context, step step) (err error) {
 		if err := s.journal(ctx, entry, ruling.Receipts); err != nil {
 			return err
 		}
-		if refuses(entry) {
-			// Ruled on again after a lost database, the act might pass: the checkpoint must say that it had its answer.
+		if unrepeatable(entry) {
+			// The checkpoint must say that the act has had its answer.
 			if err := s.tx.ChangeComment(ctx, s.key, store.CardKey, func(card *store.Comment) bool { card.Spoil(); return true }); err != nil {
 				return err
 			}
@@ -266,13 +266,16 @@ func (s *session) doubtFace(before []protocol.Label) {
 	}
 }
 
-// refuses reports whether an entry turns down an act that would permit something. Roles and other issues may change before it is read again.
-func refuses(entry protocol.Entry) bool {
+// unrepeatable reports whether an entry leaves the card's text as it is, and yet might come out otherwise
+// if a rebuild ruled on its act again: roles, other issues and the open halts may have changed by then.
+func unrepeatable(entry protocol.Entry) bool {
 	switch outcome := entry.Outcome.(type) {
 	case protocol.Refused:
 		return outcome.Attempt != protocol.AttemptUnlabel
 	case protocol.CloseOverturned:
 		return true
+	case protocol.Pushed:
+		return len(outcome.During) > 0
 	}
 	return false
 }
