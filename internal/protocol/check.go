@@ -13,6 +13,8 @@ type Pull struct {
 	// Links lists the issues that it is linked to now, and Dropped those that it was linked to and no longer is.
 	Links   []Key `json:"links,omitempty"`
 	Dropped []Key `json:"dropped,omitempty"`
+	// Halted says that a halt was posted on it while it had no task to pass that on to.
+	Halted bool `json:"halted,omitempty"`
 	// Files lists what it changes, a renamed file under both names. It is needed only if [NeedsFiles].
 	Files []string `json:"files,omitempty"`
 	// FilesCut says that GitHub did not list every file.
@@ -86,6 +88,9 @@ func (p Pull) check(s Surroundings) PullResult {
 	}
 	if s.Policy.RequireTask && !governed {
 		result.Obstacles = append(result.Obstacles, Obstacle{Kind: NoTaskLinked, Owner: Builder})
+	}
+	if p.Halted {
+		result.Obstacles = append(result.Obstacles, Obstacle{Kind: HaltWithoutTask, Owner: Builder})
 	}
 	for _, fence := range p.fences(s) {
 		result.Obstacles = append(result.Obstacles, fence.against(p.Files)...)

@@ -133,6 +133,17 @@ func (c Comment) FromPull() []Relay {
 	return relays
 }
 
+// HaltsBy reports whether what one of [Comment.FromPull] carries would stop work on any task.
+func (c Comment) HaltsBy(relay Relay, p Policy) bool {
+	writer := c.Author
+	if c.Editor != nil {
+		writer = *c.Editor
+	}
+	c.Body = relay.part(c.Body)
+	direction := len(c.Body.Records) > 0 && c.Body.Records[0].Kind == record.Direction
+	return c.Halts() && (direction || p.RoleOf(writer).AtLeast(Builder))
+}
+
 // part is as much of a comment as the relay carries.
 func (r Relay) part(whole record.Comment) (part record.Comment) {
 	if r.Command == "" && r.Record < len(whole.Records) {

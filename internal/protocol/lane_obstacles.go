@@ -6,6 +6,8 @@ const (
 	Unread ObstacleKind = "unread"
 	// NoTaskLinked: require_task is set, and no task is linked.
 	NoTaskLinked ObstacleKind = "no_task_linked"
+	// HaltWithoutTask: a halt was posted on the pull request, and no task is linked to take it.
+	HaltWithoutTask ObstacleKind = "halt_without_task"
 	// OutsideSurface and OutsidePaths: Count files, the first of them in Paths, lie outside the globs in Detail.
 	OutsideSurface ObstacleKind = "outside_surface"
 	OutsidePaths   ObstacleKind = "outside_paths"

@@ -20,7 +20,7 @@ func (p *pass) pull(ctx context.Context) error {
 	if err != nil || !known && len(p.aboutPull) == 0 {
 		return err
 	}
-	directions, err := p.directions(ctx)
+	directions, err := p.directions(ctx, slices.Concat(stored.Unplaced, p.aboutPull))
 	if err != nil {
 		return err
 	}
@@ -42,6 +42,8 @@ func (p *pass) pull(ctx context.Context) error {
 	if err := p.link(ctx, &pull); err != nil {
 		return err
 	}
+	pull.Unplaced = unplaced(directions, pull.Links)
+	pull.Halted = len(pull.Unplaced) > 0
 	return p.Store.Write(ctx, func(tx *store.Tx) error {
 		s := &session{pass: p, tx: tx}
 		return s.savePull(ctx, pull, shown, directions, pushed)
@@ -186,46 +188,6 @@ func (p *pass) link(ctx context.Context, pull *store.Pull) error {
 	return err
 }
 
-// direction is a Founder Direction, or something that stops work, that was posted on a pull request.
-type direction struct {
-	from  version
-	relay protocol.Relay
-	// named holds the task that it names. With none, it is about all that the pull request links to.
-	named []protocol.Key
-}
-
-func (p *pass) directions(ctx context.Context) ([]direction, error) {
-	var directions []direction
-	for _, o := range p.aboutPull {
-		if o.Post == nil || o.Post.Written().Before(p.repo.Since) {
-			continue
-		}
-		for _, v := range versionsOf(o) {
-			v.cachedRoles = true
-			comment, err := p.comment(ctx, v)
-			if err != nil {
-				return nil, err
-			}
-			for _, relay := range comment.FromPull() {
-				var rec record.Record
-				if relay.Command == "" {
-					if rec = comment.Body.Records[relay.Record]; v.hearsay && rec.Halt == record.HaltNone {
-						continue
-					}
-				}
-				d := direction{from: v, relay: relay}
-				if rec.Task != nil {
-					if d.named, err = p.resolve(ctx, []record.Ref{*rec.Task}, nil); err != nil {
-						return nil, err
-					}
-				}
-				directions = append(directions, d)
-			}
-		}
-	}
-	return directions, nil
-}
-
 func (s *session) savePull(ctx context.Context, pull store.Pull, shown *github.Pull, directions []direction, pushed []protocol.Commit) error {
 	if err := s.tx.Lock(ctx, s.key.Repo); err != nil {
 		return err
@@ -241,17 +203,7 @@ func (s *session) savePull(ctx context.Context, pull store.Pull, shown *github.P
 		blocked := !protocol.Check([]protocol.Pull{pull.Pull}, around).Passed
 		errs = append(errs, err, s.tx.WakeChecks(ctx, s.repo.Installation, s.key, blocked))
 	}
-	for _, d := range directions {
-		if len(d.named) == 0 {
-			d.named = pull.Links
-		}
-		for _, task := range d.named {
-			// A stop is about the repository in which it was said.
-			if d.relay.Command != "stop" || task.Repo == s.key.Repo {
-				errs = append(errs, s.relay(ctx, d.from, task, d.relay))
-			}
-		}
-	}
+	errs = append(errs, s.passOn(ctx, directions, pull.Links))
 	for _, task := range pull.Links {
 		if len(pushed) > 0 {
 			errs = append(errs, s.tell(ctx, task, store.Observation{Kind: store.SawCommits, Commits: pushed}))

@@ -23,6 +23,8 @@ type Pull struct {
 	Commits []string `json:"commits,omitempty"`
 	// FilesOf is the head commit that Files was listed for.
 	FilesOf string `json:"files_of,omitempty"`
+	// Unplaced holds the comments behind [protocol.Pull.Halted].
+	Unplaced []Observation `json:"unplaced,omitempty"`
 	// Groups lists the head commits of its latest merge groups.
 	Groups []string   `json:"groups,omitempty"`
 	Config ConfigEdit `json:"config,omitzero"`

@@ -116,6 +116,7 @@ var blockings = map[protocol.ObstacleKind]string{
 	protocol.IsCancelled:     "{} is cancelled",
 	protocol.Unread:          "Heed has not read {} yet",
 	protocol.NoTaskLinked:    "A linked task is required",
+	protocol.HaltWithoutTask: "A halt was posted here, and has no task",
 	protocol.OutsideSurface:  "Files lie outside the lane's surface",
 	protocol.OutsidePaths:    "Files lie outside the agent's paths",
 	protocol.TooManyFiles:    "Too many files to check",

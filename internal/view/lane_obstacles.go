@@ -16,6 +16,10 @@ var laneObstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Actio
 	protocol.NoTaskLinked: func(scene, obstacle) (Text, Action) {
 		return say("It is linked to no task, and `require_task` is set."), author("add `Task: #N` or `Closes #N` to its description")
 	},
+	protocol.HaltWithoutTask: func(scene, obstacle) (Text, Action) {
+		return say("A comment on it calls for a halt, and it is linked to no task on which the CoS could resolve that."),
+			author("add `Task: #N` to its description, and the halt moves to that task")
+	},
 	protocol.OutsideSurface: func(_ scene, o obstacle) (Text, Action) {
 		return outside(o, "the lane's surface"), author("leave those files alone, or ask the CoS for a new Dispatch with a wider Surface")
 	},
