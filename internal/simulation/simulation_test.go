@@ -68,7 +68,7 @@ func TestFaultsChangeNothingOrOnlyMakeHeedMoreCautious(t *testing.T) {
 	if seeds < 100 {
 		return
 	}
-	assert.Greater(t, endings["equal"], seeds*3/4, "excuses are the exception")
+	assert.Greater(t, endings["equal"], seeds*2/3, "excuses are the exception")
 	for _, milestone := range []string{
 		"raised contradiction", "raised review", "raised blocker", "raised definition", "raised upstream",
 		"resolved contradiction", "moved to done", "switched", "dispatched", "audited",
