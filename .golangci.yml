@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, conformance, node, slow]
+  build-tags: [bench, browser, conformance, node, slow]
 linters:
   enable: [bodyclose, depguard, errorlint, misspell, nilerr, unconvert, unparam, usetesting]
   exclusions:

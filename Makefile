@@ -8,12 +8,13 @@ BUILD    = go build -trimpath -ldflags '-s -w -X heed/internal/cli.version=$(VER
 GOLANGCI_LINT ?= .cache/golangci-lint-v2.15.0/golangci-lint
 OPENAPI       := .cache/openapi/node_modules
 MCP_SDK       := .cache/mcp/node_modules
+PROBOT        := .cache/probot
 
 SEEDS     ?= 10000
 FUZZTIME  ?= 10m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test slow lint demo run conformance mcp browser simulate fuzz bench dist clean help
+.PHONY: build test slow lint demo run conformance mcp browser simulate fuzz bench bench-wide microbench dist clean help
 
 build: ## Build bin/heed
 	$(BUILD) -o bin/heed ./cmd/heed
@@ -26,7 +27,7 @@ slow: ## Run the longer tests of faults; under .ci/postgres, those of replicas t
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet, on tagged files too
 	$(GOLANGCI_LINT) run ./...
-	go vet -tags browser,conformance,node,slow ./...
+	go vet -tags bench,browser,conformance,node,slow ./...
 
 demo: build ## Play one task's story through the real server and a stand-in for GitHub
 	@bin/heed demo
@@ -53,7 +54,13 @@ fuzz: ## Run each fuzz target for FUZZTIME
 		done; \
 	done
 
-bench: ## Run the benchmarks
+bench: $(PROBOT)/app.mjs ## Measure the binary beside Probot, against the targets (needs Linux and npm; four minutes)
+	cd internal/bench && go test -tags bench -timeout 30m -run Targets
+
+bench-wide: ## Measure each feature through each interface at two sizes; under .ci/postgres, on PostgreSQL
+	cd internal/bench && go test -tags bench -timeout 30m -run Wide
+
+microbench: ## Run the Go benchmarks
 	go test -run '^$$' -bench . -benchmem ./...
 
 dist: ## Write release archives for PLATFORMS, and their checksums, to dist/
@@ -73,7 +80,7 @@ clean: ## Remove what was built and downloaded
 	rm -rf bin dist .cache
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
 
 .cache/golangci-lint-%/golangci-lint:
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
@@ -83,3 +90,7 @@ $(OPENAPI):
 
 $(MCP_SDK):
 	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts @modelcontextprotocol/sdk@1.32.3
+
+$(PROBOT)/app.mjs: internal/bench/probot/app.mjs
+	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts probot@14.3.2
+	cp $< $@

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -94,7 +95,10 @@ func backlog(repo *sandbox.Repo, n int, assignee string, comments ...sandbox.Rem
 func (w *world) start(env ...string) {
 	w.stop()
 	w.App.Mute()
+	var working atomic.Bool
+	defer w.GitHub.Observe(func(e sandbox.Exchange) { working.Store(working.Load() || e.Installation != 0) })()
 	w.heed = w.Start(env...)
+	w.await("the server starts its jobs", working.Load)
 	w.await("the server catches up", func() bool {
 		r := w.readiness()
 		return r.Repos > 0 && r.JobsDue+r.ReposBehind+r.ThreadsBehind == 0
