@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql/driver"
+	"strings"
 
 	"modernc.org/sqlite"
 )
@@ -65,6 +66,9 @@ func (c *cachingConn) QueryContext(ctx context.Context, query string, args []dri
 	return statementRows{Rows: rows, stmt: stmt}, nil
 }
 
+// opaqueLimit keeps SQLite from planning with a bound LIMIT, for which it would parse the statement at each use.
+var opaqueLimit = strings.NewReplacer("LIMIT $", "LIMIT +$", "LIMIT ?", "LIMIT +?")
+
 // statement returns the prepared form of query, or driver.ErrSkip to have
 // database/sql prepare one for this use alone.
 func (c *cachingConn) statement(query string) (*statement, error) {
@@ -75,7 +79,7 @@ func (c *cachingConn) statement(query string) (*statement, error) {
 	if cached || len(c.statements) >= maxStatements {
 		return nil, driver.ErrSkip
 	}
-	prepared, err := c.Prepare(query)
+	prepared, err := c.Prepare(opaqueLimit.Replace(query))
 	if err != nil {
 		return nil, err
 	}
