@@ -17,6 +17,9 @@ import (
 const (
 	digestTitle = "Heed digest"
 	day         = 24 * time.Hour
+	// tasksPerRest is how many live tasks earn a second's pause after a digest is worked out, changed or
+	// not. That decodes each of them, and the pause holds it to a small share of a core.
+	tasksPerRest = 500
 )
 
 var digestLabel = protocol.LabelSpec{Name: mark.DigestLabel, Color: "24292f", Description: "The page from which the CoS runs the day. Heed keeps it up to date"}
@@ -51,6 +54,9 @@ func (p *Publisher) digest(ctx context.Context, subject store.Subject) error {
 		}
 		digest.Written, digest.Attempted = sum, time.Time{}
 		digest.Rest(now)
+	}
+	if spared := now.Add(time.Duration(len(in.Tasks)/tasksPerRest) * time.Second); spared.After(now) && spared.After(digest.Next) {
+		digest.Next = spared
 	}
 	return p.Store.Write(ctx, func(tx *store.Tx) error {
 		if len(in.Tasks)+len(in.Week) > 0 {
