@@ -14,6 +14,15 @@ import (
 // keptUnread is how long observations wait for a repository to be installed.
 const keptUnread = 7 * 24 * time.Hour
 
+// prune sweeps once a day.
+func (in *Intake) prune(ctx context.Context, _ store.Job) error {
+	now := in.Clock.Now()
+	if err := in.Store.Prune(ctx, now.Add(-keptUnread)); err != nil {
+		return err
+	}
+	return store.WaitUntil(now.Add(24 * time.Hour))
+}
+
 // discover lists the installations. Each then has a job of its own, so that one's trouble delays no other.
 func (in *Intake) discover(ctx context.Context, job store.Job) error {
 	if _, err := in.App.Self(ctx); err != nil {
@@ -27,7 +36,7 @@ func (in *Intake) discover(ctx context.Context, job store.Job) error {
 	next := now.Add(in.Interval(ctx))
 	return in.Store.Write(ctx, func(tx *store.Tx) error {
 		lost, err := tx.Installations(ctx)
-		errs := []error{err, tx.Prune(ctx, now.Add(-keptUnread)), tx.WakeAt(ctx, job, next)}
+		errs := []error{err, tx.WakeAt(ctx, job, next)}
 		for _, installation := range installations {
 			if !installation.Suspended {
 				delete(lost, installation.ID)

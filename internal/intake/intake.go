@@ -4,6 +4,7 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -31,6 +32,7 @@ type Intake struct {
 func (in *Intake) Handlers() map[store.JobKind]store.Handler {
 	return map[store.JobKind]store.Handler{
 		store.JobDiscover:     in.discover,
+		store.JobPrune:        in.prune,
 		store.JobRedeliver:    in.redeliver,
 		store.JobInstallation: in.installation,
 		store.JobPoll:         in.Store.InRepo(in.poll),
@@ -49,7 +51,7 @@ func (in *Intake) Start(ctx context.Context) error {
 				return err
 			}
 		}
-		return tx.Wake(ctx, store.Discover)
+		return errors.Join(tx.Wake(ctx, store.Discover), tx.Wake(ctx, store.Job{Kind: store.JobPrune, Key: store.Discover.Key}))
 	})
 }
 

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"time"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -12,9 +13,10 @@ import (
 // payload is a webhook's top level. Decoding all of one takes twenty times as long as picking its fields.
 type payload map[string]gjson.Result
 
+// parse makes no copy of body, which must never change again.
 func parse(body []byte) payload {
-	p := make(payload, 12)
-	gjson.ParseBytes(body).ForEach(func(name, value gjson.Result) bool {
+	p := make(payload, 8)
+	gjson.Parse(unsafe.String(unsafe.SliceData(body), len(body))).ForEach(func(name, value gjson.Result) bool {
 		p[name.Str] = value
 		return true
 	})

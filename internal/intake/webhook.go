@@ -41,7 +41,7 @@ var events = map[string]func(*delivery){
 	"installation_repositories": (*delivery).rediscover,
 }
 
-// Receive stores what a signed webhook shows. When it returns nil, that is on disk.
+// Receive stores what a signed webhook shows. When it returns nil, that is on disk. It keeps body.
 func (in *Intake) Receive(ctx context.Context, event string, body []byte) error {
 	handle, wanted := events[event]
 	if !wanted {

@@ -16,6 +16,7 @@ const (
 	JobRedeliver    JobKind = "redeliver"    // ask for the webhooks that failed
 	JobInstallation JobKind = "installation" // list one installation's repositories
 	JobPoll         JobKind = "poll"         // catch up on one repository
+	JobPrune        JobKind = "prune"        // delete what will never be ruled on
 
 	// Reconcile.
 	JobSettings JobKind = "settings" // read one repository's heed.yml

@@ -133,13 +133,17 @@ type Remark struct {
 
 // Remark stores an everyday comment. It wakes a job only where the comment may end a Silence Audit.
 func (tx *Tx) Remark(ctx context.Context, installation int64, key protocol.Key, r Remark) error {
-	var audited sql.NullBool
-	err := tx.row(ctx, `
+	// Two statements cost less than one with RETURNING, for which SQLite builds a table.
+	err := tx.do(ctx, `
 		INSERT INTO remarks (repo, number, login, bot, comment, at) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (repo, number, login) DO UPDATE SET comment = excluded.comment, at = excluded.at WHERE excluded.at >= remarks.at
-		RETURNING (SELECT audited FROM threads WHERE repo = $1 AND number = $2)`,
-		key.Repo, key.Number, r.By.Login, r.By.Bot, r.Comment, r.At.Unix()).Scan(&audited)
-	if !audited.Bool {
+		ON CONFLICT (repo, number, login) DO UPDATE SET comment = excluded.comment, at = excluded.at WHERE excluded.at >= remarks.at`,
+		key.Repo, key.Number, r.By.Login, r.By.Bot, r.Comment, r.At.Unix())
+	if err != nil {
+		return err
+	}
+	var audited bool
+	err = tx.row(ctx, `SELECT TRUE FROM threads `+tx.indexedBy("threads_audited")+`WHERE repo = $1 AND number = $2 AND audited`, key.Repo, key.Number).Scan(&audited)
+	if !audited {
 		return optional(err)
 	}
 	return tx.Wake(ctx, ThreadJob(JobThread, installation, key))
@@ -173,21 +177,4 @@ func (tx *Tx) Discard(ctx context.Context, key protocol.Key, observations []Obse
 		}
 	}
 	return nil
-}
-
-// Prune deletes what was seen before a time on threads that Heed has no reason to read:
-// in repositories that it does not watch, and everyday comments on issues that it never read.
-func (tx *Tx) Prune(ctx context.Context, before time.Time) error {
-	err := tx.do(ctx, `
-		DELETE FROM observations WHERE at < $1 AND NOT EXISTS (SELECT 1 FROM repos WHERE repos.id = observations.repo AND active)`, before.Unix())
-	if err != nil {
-		return err
-	}
-	err = tx.do(ctx, `
-		DELETE FROM remarks WHERE at < $1
-		AND NOT EXISTS (SELECT 1 FROM threads WHERE threads.repo = remarks.repo AND threads.number = remarks.number AND live)`, before.Unix())
-	if err != nil {
-		return err
-	}
-	return tx.do(ctx, `DELETE FROM checks WHERE NOT EXISTS (SELECT 1 FROM heads WHERE heads.repo = checks.repo AND heads.sha = checks.sha)`)
 }

@@ -59,6 +59,14 @@ func (q Queries) forUpdate() string {
 	return ""
 }
 
+// indexedBy follows a table's name, and makes SQLite use an index that it would pass over for the primary key.
+func (q Queries) indexedBy(index string) string {
+	if q.postgres {
+		return ""
+	}
+	return "INDEXED BY " + index + " "
+}
+
 // skipLocked is forUpdate that leaves out the rows it would have to wait for.
 func (q Queries) skipLocked() string {
 	if q.postgres {

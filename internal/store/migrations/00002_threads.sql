@@ -48,7 +48,7 @@ CREATE TABLE remarks (
     comment BIGINT NOT NULL,
     at      BIGINT NOT NULL,
     PRIMARY KEY (repo, number, login)
-);
+) {{keyed}};
 
 -- Every issue that Heed has read.
 CREATE TABLE threads (
@@ -65,6 +65,7 @@ CREATE TABLE threads (
     PRIMARY KEY (repo, number)
 );
 CREATE INDEX threads_live ON threads (repo, number) WHERE live;
+CREATE INDEX threads_audited ON threads (repo, number) WHERE audited;
 CREATE INDEX threads_reserving ON threads (repo, number) WHERE reserves;
 CREATE INDEX threads_switching ON threads (repo) WHERE switch IS NOT NULL;
 
