@@ -219,6 +219,7 @@ components:
         effects: {type: array, nullable: true, items: {type: string}}
         evidence_required: {type: string}
         stop_when: {type: string}
+        unadopted: {type: array, nullable: true, items: {$ref: "#/components/schemas/Span"}}
         terms: {type: array, nullable: true, items: {type: array, nullable: true, items: {$ref: "#/components/schemas/Span"}}}
     LaneRow:
       type: object

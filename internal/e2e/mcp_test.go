@@ -128,7 +128,7 @@ func TestMCPDescribesItsToolsAndNamesEachFix(t *testing.T) {
 		{Tool: "status", Args: args{"task": "soon"}, Says: "use owner/repo#42"},
 		{Tool: "post_status", Args: args{"task": 999, "summary": "On it."}, Says: "check the name, the number"},
 		{Tool: "post_status", Args: args{"task": 1}, Says: "needs Summary"},
-		{Tool: "post_status", Args: args{"task": 1, "sumary": "On it."}, Says: "use task, summary"},
+		{Tool: "post_status", Args: args{"task": 1, "synopsis": "On it."}, Says: "use task, summary"},
 		{Tool: "post_status", Args: args{"task": 1, "summary": args{"a": 1}}, Says: "takes plain text"},
 		{Tool: "post_status", Args: args{"task": 1, "summary": strings.Repeat("long ", 20000)}, Says: "nothing was posted"},
 		{Tool: "post_skeptic_review", Args: args{"task": 1, "verdict": "maybe"}, Says: "pass or revise"},
