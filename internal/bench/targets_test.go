@@ -48,7 +48,10 @@ func measureIntake(w *world) intake {
 	tasks := backlog(w.repo, *liveTasks/5, builder)
 	w.start()
 	f := w.flood(tasks)
-	w.start() // The peak of adopting the tasks is no part of this run.
+	// Adopting the tasks, reading the comments that the flood was made from, and the digests that follow are no part of this run.
+	w.start()
+	time.Sleep(5 * time.Second)
+	w.start()
 	results := f.onto(w.server(), w.probot())
 	f.stored()
 	heed, probot := results[0], results[1]
