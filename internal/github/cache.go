@@ -35,14 +35,18 @@ type answers struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[string, []byte]
 	size    int
-	packer  *flate.Writer
 }
+
+// packers lets go of a compressor, which takes a megabyte, while no answer needs one.
+var packers = sync.Pool{New: func() any {
+	packer, _ := flate.NewWriter(nil, 2) // fails only for a level that does not exist
+	return packer
+}}
 
 func newAnswers() *answers {
 	a := &answers{}
-	// Neither call fails with these arguments.
+	// It fails only for a size below 1.
 	a.entries, _ = simplelru.NewLRU(math.MaxInt, func(key string, packed []byte) { a.size -= weight(key, packed) })
-	a.packer, _ = flate.NewWriter(nil, 2)
 	return a
 }
 
@@ -66,14 +70,17 @@ func (s shelf) Get(key string) ([]byte, bool) {
 }
 
 func (s shelf) Set(key string, answer []byte) {
+	var buf bytes.Buffer
+	packer := packers.Get().(*flate.Writer)
+	packer.Reset(&buf)
+	_, _ = packer.Write(answer) // writing to memory does not fail
+	_ = packer.Close()
+	packers.Put(packer)
+
 	key = s.prefix + key
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.entries.Remove(key)
-	var buf bytes.Buffer
-	s.packer.Reset(&buf)
-	_, _ = s.packer.Write(answer) // writing to memory does not fail
-	_ = s.packer.Close()
 	if buf.Len() > cacheBytes/8 {
 		return
 	}

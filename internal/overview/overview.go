@@ -20,6 +20,7 @@ func DigestInput(ctx context.Context, q store.Queries, repo store.Repo, now time
 	if err != nil {
 		return in, err
 	}
+	in.Tasks = slices.Grow(in.Tasks, len(threads))
 	for _, thread := range threads {
 		in.Tasks = append(in.Tasks, thread.Task)
 	}

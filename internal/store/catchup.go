@@ -35,7 +35,7 @@ func (q Queries) CatchUp(ctx context.Context) (c CatchUp, err error) {
 	var oldest int64
 	err = q.row(ctx, `
 		SELECT COUNT(*), COUNT(*) FILTER (WHERE behind), COALESCE(MIN(caught_up), 0),
-			(SELECT COUNT(*) FROM work WHERE retry_at IS NOT NULL AND kind = $1)
+			(SELECT COUNT(*) FROM work `+q.indexedBy("work_retry")+`WHERE retry_at IS NOT NULL AND kind = $1)
 		FROM repos WHERE active`, JobThread).Scan(&c.Repos, &c.Behind, &oldest, &c.Waiting)
 	if c.Repos > 0 {
 		c.Oldest = time.Unix(oldest, 0).UTC()

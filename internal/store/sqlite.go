@@ -50,7 +50,8 @@ func (s *Store) openSQLite(dir string) error {
 		"_pragma": {"journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(16777216)"},
 	})))
 	s.writer.SetMaxOpenConns(1)
-	s.reader = sql.OpenDB(cachingConnector(sqliteDSN(path, url.Values{"_pragma": {"query_only(ON)", "temp_store(MEMORY)"}})))
+	// Each commit empties a reader's cache, so a large one holds memory and saves nothing.
+	s.reader = sql.OpenDB(cachingConnector(sqliteDSN(path, url.Values{"_pragma": {"query_only(ON)", "cache_size(-128)", "temp_store(MEMORY)"}})))
 	s.reader.SetMaxOpenConns(sqliteReaders)
 	s.reader.SetMaxIdleConns(sqliteReaders)
 	s.river = riversqlite.New(s.writer)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,12 +28,12 @@ func (q Queries) Around(ctx context.Context, repo Repo, task protocol.Task) (pro
 // Surroundings loads what the rules and the views need to know about other
 // issues. It never reaches beyond the repository's installation.
 func (q Queries) Surroundings(ctx context.Context, repo Repo, scope Scope) (protocol.Surroundings, error) {
-	l := &loader{Queries: q, asked: map[any]bool{}, athand: map[protocol.Key]protocol.Task{}, Surroundings: protocol.Surroundings{
+	l := &loader{Queries: q, asked: map[any]bool{}, athand: map[protocol.Key]*protocol.Task{}, Surroundings: protocol.Surroundings{
 		Repo: repo.Repo, Policy: repo.Policy,
 		Peers: map[protocol.Key]protocol.Task{}, Graph: map[protocol.Key][]protocol.Key{}, Moves: map[protocol.Key]protocol.Key{},
 	}}
-	for _, task := range scope.Tasks {
-		l.athand[task.Key] = task
+	for i, task := range scope.Tasks {
+		l.athand[task.Key] = &scope.Tasks[i]
 	}
 	l.switches(ctx)
 	l.lanes(ctx, scope)
@@ -47,8 +46,10 @@ func (q Queries) Surroundings(ctx context.Context, repo Repo, scope Scope) (prot
 	for _, key := range scope.Keys {
 		l.peer(ctx, key)
 	}
-	for _, task := range slices.Concat(scope.Tasks, l.Lanes) {
-		l.around(ctx, task)
+	for _, tasks := range [][]protocol.Task{scope.Tasks, l.Lanes} {
+		for _, task := range tasks {
+			l.around(ctx, task)
+		}
 	}
 	return l.Surroundings, l.err
 }
@@ -57,7 +58,7 @@ func (q Queries) Surroundings(ctx context.Context, repo Repo, scope Scope) (prot
 type loader struct {
 	Queries Queries
 	protocol.Surroundings
-	athand map[protocol.Key]protocol.Task
+	athand map[protocol.Key]*protocol.Task
 	// asked holds the names, ids and keys that have been looked up.
 	asked map[any]bool
 	err   error
@@ -89,7 +90,12 @@ func (l *loader) switches(ctx context.Context) {
 }
 
 func (l *loader) lanes(ctx context.Context, scope Scope) {
-	goals := slices.DeleteFunc(slices.Clone(scope.Tasks), func(t protocol.Task) bool { return !t.IsGoal })
+	var goals []protocol.Key
+	for _, task := range scope.Tasks {
+		if task.IsGoal {
+			goals = append(goals, task.Key)
+		}
+	}
 	if l.err != nil || !scope.Lanes && len(goals) == 0 {
 		return
 	}
@@ -98,14 +104,16 @@ func (l *loader) lanes(ctx context.Context, scope Scope) {
 	for _, goal := range goals {
 		if l.err == nil {
 			var lanes []protocol.Key
-			lanes, l.err = l.Queries.LinksTo(ctx, goal.Key, LaneOf)
+			lanes, l.err = l.Queries.LinksTo(ctx, goal, LaneOf)
 			keys = append(keys, lanes...)
 		}
 	}
 	if l.err == nil {
 		var lanes map[protocol.Key]protocol.Task
 		lanes, l.err = l.Queries.TasksAt(ctx, slices.DeleteFunc(slices.Clone(keys), func(key protocol.Key) bool { _, held := l.athand[key]; return held }))
-		maps.Copy(l.athand, lanes)
+		for key, lane := range lanes {
+			l.athand[key] = &lane
+		}
 	}
 	listed := map[protocol.Key]bool{}
 	for _, key := range keys {
@@ -161,11 +169,12 @@ func (l *loader) peer(ctx context.Context, key protocol.Key) {
 	if _, known := l.RepoOf(key.Repo); !known || l.err != nil {
 		return
 	}
-	task, read := l.athand[key]
-	if !read {
-		task, read, l.err = l.Queries.Task(ctx, key)
+	if task, athand := l.athand[key]; athand {
+		l.Peers[key] = *task
+		return
 	}
-	if read {
+	task, read, err := l.Queries.Task(ctx, key)
+	if l.err = err; read {
 		l.Peers[key] = task
 		return
 	}

@@ -136,7 +136,12 @@ func DigestOf(in DigestInput) Digest {
 		digest.Sections = append(digest.Sections, section)
 	}
 
-	halted := len(slices.DeleteFunc(slices.Clone(in.Tasks), func(t protocol.Task) bool { return !t.Halted() }))
+	halted := 0
+	for _, t := range in.Tasks {
+		if t.Halted() {
+			halted++
+		}
+	}
 	switch {
 	case len(in.Stops()) > 0:
 		digest.Tone, digest.Headline = Stop, "A founder has stopped all work"
@@ -286,7 +291,8 @@ func (in DigestInput) today() time.Time { return in.Now.UTC().Truncate(24 * time
 
 func (s scene) unrecorded() []Row {
 	t := s.task
-	if !s.active() {
+	commits := t.CommitsSince(t.LastRecord)
+	if !s.active() || t.Aside == nil && len(commits) == 0 {
 		return nil
 	}
 	action := s.askOf(s.builder(), record.Template(record.Direction, fields{record.FieldTask: s.ref(t.Key).Name}), say("if a founder gave a direction, record it"))
@@ -294,12 +300,9 @@ func (s scene) unrecorded() []Row {
 		return []Row{s.row(t.Aside.Source.At, say("No record follows the comment by {}.", s.note(*t.Aside).Posted), action)}
 	}
 	// Only the first commit is named, so that each further push does not edit the digest.
-	if commits := t.CommitsSince(t.LastRecord); len(commits) > 0 {
-		row := s.row(commits[0].At, say("No record follows the commits pushed since {}.", clock(commits[0].At)), action)
-		row.rank -= 10
-		return []Row{row}
-	}
-	return nil
+	row := s.row(commits[0].At, say("No record follows the commits pushed since {}.", clock(commits[0].At)), action)
+	row.rank -= 10
+	return []Row{row}
 }
 
 // onwardRow is the task's next step as a row, if it is not held up by an item.
