@@ -36,6 +36,7 @@ func TestTargets(t *testing.T) {
 	t.Run("ten", measureTenHalts)
 	t.Run("writes", func(t *testing.T) { measureWrites(newWorld(t)) })
 	t.Run("large", func(t *testing.T) {
+		require.NotZero(t, empty, "run intake and halt too: this is compared with them")
 		w := newWorld(t)
 		tasks := backlog(w.repo, *liveTasks, builder)
 		w.start()

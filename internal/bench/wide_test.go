@@ -19,6 +19,7 @@ import (
 	"heed/internal/api"
 	"heed/internal/manifest"
 	"heed/internal/sandbox"
+	"heed/internal/store"
 	"heed/internal/store/storetest"
 )
 
@@ -184,6 +185,9 @@ func (w *survey) thread(size int) {
 		task.Comment(builder, map[bool]string{true: report, false: chatter}[i%10 == 0])
 	}
 	w.cost("Catching up on all of them", 1, func() { w.start() })
+	// A poll goes over the last seconds again, and here those would hold the whole thread.
+	time.Sleep(store.Patience + 2*time.Second)
+	w.start()
 	w.act("an everyday comment", repeats, func() { task.Comment(builder, chatter) })
 	w.act("a record", repeats, func() { task.Comment(builder, report) })
 	w.polled("a record", func() { task.Comment(builder, report) })
