@@ -86,7 +86,7 @@ func measureHalt(w *world) time.Duration {
 	probot := w.haltEach(w.probot(), tasks[2], itsBuilder)
 	row("Flagged comment to halt label, GitHub 50 ms away", short(probot), short(known), "40 ms or less", verdict(known <= target))
 	row("The same, from the task's builder, whose role is not cached", "", short(uncached), "40 ms or less", verdict(uncached <= target))
-	row("The same, from someone else whose role is not cached", "checks no role", short(bystander), "", "one more round trip")
+	row("The same, from someone else whose role is not cached", "checks no role", short(bystander), "40 ms or less", verdict(bystander <= target))
 	return known
 }
 
