@@ -27,6 +27,15 @@ const teamConfig = `roles:
   cos: [atlas]
 `
 
+// soloConfig is for a repository with no past, in which to try agents that share the founder's token.
+const soloConfig = `roles:
+  cos: [ada]
+agents:
+  - {name: chief, login: ada, role: cos}
+  - {name: bob, login: ada}
+  - {name: sam, login: ada}
+`
+
 // company is the team's repositories, with Heed installed.
 type company struct {
 	*rig.Rig

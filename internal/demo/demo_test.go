@@ -48,4 +48,10 @@ func TestTheMonthIsRuledAsItsActorsMeant(t *testing.T) {
 		"state:done": 20, "state:verified": 1, "state:in-progress": 8, "state:approved": 3, "state:proposed": 2,
 		"halt:contradiction": 2, "halt:blocker": 1, "needs:cos": 1, "needs:founder": 1, "audit:silent": 1, "goal": 1, "heed:digest": 2,
 	}, carrying)
+
+	solo := c.GitHub.Repo("acme/solo").Open(founder, "Export", "")
+	solo.Comment(founder, "From: chief\n\n/heed move breakdown")
+	solo.Comment(founder, "From: bob\n\n/heed move cancelled")
+	c.wait(t.Context(), time.Minute)
+	assert.Equal(t, []string{"state:breakdown"}, solo.Labels())
 }

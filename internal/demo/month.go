@@ -36,6 +36,7 @@ func (c *company) playMonth(ctx context.Context, today time.Time) {
 		cal.repos[name] = c.repo(name)
 	}
 	c.repo(".github").Commit(founder, ".github/heed.yml", teamConfig+"review_cycle: 8h\nhalt_response: 4h\n")
+	c.GitHub.Repo(owner+"/solo").Grant(founder, sandbox.Admin).Commit(founder, ".github/heed.yml", soloConfig)
 	c.install(ctx)
 
 	for i, job := range backlog {

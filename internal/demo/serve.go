@@ -62,6 +62,8 @@ To act from another terminal:
   heed queue acme
   gh api %[9]srepos/acme/billing/issues/1/comments -H "Authorization: token $GH_TOKEN" -f body='/heed status'
 
+In acme/solo, agents share %[3]s's token: set HEED_AGENT to chief (the CoS), bob or sam.
+
 Press Ctrl-C to stop. Nothing is kept.
 `, s.URL, s.GitHub.URL(), founder, cos, s.GitHub.Token(cos), mason, s.GitHub.Token(mason), s.GitHub.Token(founder), s.GitHub.APIURL())
 }
