@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"heed/internal/brief"
 	"heed/internal/client"
 	"heed/internal/hook"
 	"heed/internal/overview"
@@ -149,7 +151,11 @@ func runHook(cmd *cobra.Command, args []string) error {
 	if len(read) == 0 {
 		return err
 	}
-	err = fmt.Errorf("%s. You can still read, and report with `heed post`; `heed status` says more", strings.TrimSuffix(err.Error(), "."))
+	more := "report with `heed post`; `heed status` says more"
+	if errors.Is(err, client.ErrNoTask) {
+		more = "switch branches; `heed tasks --runnable` lists the work"
+	}
+	err = fmt.Errorf("%s. You can still read, and %s", strings.TrimSuffix(err.Error(), "."), more)
 	if answer := (<-read).Refusal("heed: " + oneLine(err.Error())); answer != nil {
 		return errors.Join(err, printJSON(cmd.OutOrStdout(), answer))
 	}
@@ -158,6 +164,11 @@ func runHook(cmd *cobra.Command, args []string) error {
 
 func judgeCall(ctx context.Context, cmd *cobra.Command, args []string, call hook.Call) error {
 	paths, outside := placeFiles(call.Dir, call.Files)
+	// An agent writes down what it learned when its session ends, which a halt often brings about.
+	if agent := cmp.Or(cmd.Flag("agent").Value.String(), os.Getenv(client.EnvAgent)); agent != "" {
+		memory := strings.ToLower(brief.Folders + "/" + agent + "/memory/")
+		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, memory) })
+	}
 	if !call.Acts && len(paths) == 0 && allScratch(outside) {
 		return nil
 	}

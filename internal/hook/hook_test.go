@@ -32,6 +32,9 @@ func TestShellCommands(t *testing.T) {
 		`gh api repos/acme/api/issues/42/comments -f body=halted`:                           "",
 		`bash -lc 'for f in *.go; do wc -l "$f"; done'`:                                     "",
 		`find . -name '*.go' | xargs grep -l x`:                                             "",
+		`go version && python3 --version`:                                                   "",
+		`./deploy.sh --help`:                                                                "acts",
+		`npm version`:                                                                       "acts",
 		`timeout 600 heed wait`:                                                             "",
 		`git switch -c 42-export`:                                                           "",
 

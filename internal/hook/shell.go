@@ -145,7 +145,9 @@ func (s *script) command(words []string) {
 	case "gh":
 		harmless = ghReadsOrReports(args, operands)
 	}
-	s.call.Acts = s.call.Acts || !harmless
+	// A script of the clone's may ignore its arguments, so only a program on the path is trusted to answer these.
+	asks := len(args) == 1 && !strings.ContainsAny(words[0], "/"+unknown) && (among(args[0], "--version --help") || name == "go" && among(args[0], "version env"))
+	s.call.Acts = s.call.Acts || !harmless && !asks
 }
 
 // option reports whether args hold one of some options, in any of the usual spellings.
