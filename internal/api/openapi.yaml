@@ -119,6 +119,12 @@ components:
         do: {type: array, nullable: true, items: {$ref: "#/components/schemas/Span"}}
         paste: {type: string}
         hint: {type: array, nullable: true, items: {$ref: "#/components/schemas/Span"}}
+    Actor:
+      type: object
+      properties:
+        login: {type: string}
+        name: {type: string}
+        role: {type: string}
     Digest:
       type: object
       required: [repo, tone, headline, week]
@@ -306,6 +312,7 @@ components:
       required: [ruled, task]
       properties:
         ruled: {type: boolean}
+        by: {$ref: "#/components/schemas/Actor"}
         refusals: {type: array, nullable: true, items: {$ref: "#/components/schemas/Obstacle"}}
         events: {type: array, nullable: true, items: {$ref: "#/components/schemas/Event"}}
         task: {$ref: "#/components/schemas/Status"}

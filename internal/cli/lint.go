@@ -62,7 +62,8 @@ func lint(text string) linted {
 }
 
 func (l linted) complete() bool {
-	return l.Unreadable == "" && !slices.ContainsFunc(l.Records, func(r record.Record) bool { return len(r.Missing) > 0 })
+	lacks := func(r record.Record) bool { return len(r.Missing) > 0 || r.Kind == record.Evidence && r.Unproven() }
+	return l.Unreadable == "" && !slices.ContainsFunc(l.Records, lacks)
 }
 
 func (l linted) print(out io.Writer) error {
@@ -111,6 +112,9 @@ func printRecord(table io.Writer, r record.Record) {
 	}
 	for _, field := range slices.Sorted(maps.Keys(rest)) {
 		fmt.Fprintf(table, "  %s\t%s\n", field.Label(), printable(rest[field]))
+	}
+	if r.Unproven() {
+		fmt.Fprintln(table, "  Its evidence does not count: it holds no link, commit, pull request or command.")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +25,7 @@ Heed made of it. A record that is not complete is not posted.
 
 It exits with 1 if the comment was posted and Heed refused it.` + taskHelp,
 		Example: `  heed post status 42 --summary "The export works; the tests are next."
-  go test ./... | heed post evidence 42 --verdict pass --evidence-file -
+  go test ./... && heed post evidence 42 --verdict pass --evidence "go test ./... passes at $(git rev-parse HEAD)"
   heed post move 42 approved`,
 		Args: cobra.ArbitraryArgs,
 		// With a mistyped kind, it is the kind that is wrong and not its flags.
@@ -63,8 +64,24 @@ func newPostRecord(spec record.Spec) *cobra.Command {
 		Long: "Post a record: " + spec.Title + ". " + spec.About + `
 
 Each field can also come from a file, as --FIELD-file PATH, where - is standard input.` + taskHelp,
-		Args:              takes(0, 1),
 		ValidArgsFunction: completeTask,
+	}
+	// Text in the wrong place is answered with the right places.
+	byFlag := func(cmd *cobra.Command, err error) error {
+		var flags []string
+		for _, field := range spec.Fields {
+			if field.Usual() {
+				flags = append(flags, "--"+dashed(field.Field))
+			}
+		}
+		return usageError(cmd, fmt.Errorf("%w; %s takes its text in %s", err, spec.Title, strings.Join(flags, ", ")))
+	}
+	cmd.SetFlagErrorFunc(byFlag)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if _, rest := splitTask(args); len(rest) > 0 {
+			return byFlag(cmd, fmt.Errorf("unexpected argument %q", rest[0]))
+		}
+		return nil
 	}
 	for _, alias := range []string{string(spec.Kind), strings.ReplaceAll(strings.ToLower(spec.Title), " ", "-")} {
 		if alias != cmd.Name() && !slices.Contains(cmd.Aliases, alias) {
@@ -82,12 +99,13 @@ Each field can also come from a file, as --FIELD-file PATH, where - is standard 
 	}
 	send := addSendFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, ref, err := connectTo(cmd, args)
+		task, rest := splitTask(args)
+		c, ref, err := connectTo(cmd, task)
 		if err != nil {
 			return err
 		}
-		if len(args) > 1 {
-			return sendCommand(cmd, c, ref, send, args[1:])
+		if len(rest) > 0 {
+			return sendCommand(cmd, c, ref, send, rest)
 		}
 		fields, err := readFields(cmd, spec)
 		if err != nil {
@@ -153,11 +171,11 @@ func readFields(cmd *cobra.Command, spec record.Spec) (map[record.Field]string, 
 
 func newPostCommand(spec protocol.CommandSpec) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     strings.TrimSpace(spec.Verb + " TASK " + spec.Args),
+		Use:     strings.TrimSpace(spec.Verb + " [TASK] " + spec.Args),
 		GroupID: "commands",
 		Short:   strings.ToUpper(spec.About[:1]) + spec.About[1:] + ".",
-		Long:    fmt.Sprintf("Post /heed %s, to %s. It takes the %s role.", spec.Verb, spec.About, spec.Role),
-		Args:    takes(1, 1<<16),
+		Long:    fmt.Sprintf("Post /heed %s, to %s. It takes the %s role.", spec.Verb, spec.About, spec.Role) + taskHelp,
+		Args:    cobra.ArbitraryArgs,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 1 && strings.HasPrefix(spec.Args, "STATE") {
 				return stateNames(), cobra.ShellCompDirectiveNoFileComp
@@ -167,13 +185,25 @@ func newPostCommand(spec protocol.CommandSpec) *cobra.Command {
 	}
 	send := addSendFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, ref, err := connectTo(cmd, args)
+		task, rest := splitTask(args)
+		c, ref, err := connectTo(cmd, task)
 		if err != nil {
 			return err
 		}
-		return sendCommand(cmd, c, ref, send, args[1:])
+		return sendCommand(cmd, c, ref, send, rest)
 	}
 	return cmd
+}
+
+// splitTask takes the task off the front, unless it was left out. What resembles
+// one counts as one, so that a mistyped task is an error and not a post on another.
+func splitTask(args []string) (task, rest []string) {
+	first := strings.TrimSpace(firstOf(args))
+	named := !strings.Contains(first, " ") && strings.ContainsAny(first, "/#") || !strings.ContainsFunc(first, unicode.IsLetter)
+	if len(args) == 0 || !named {
+		return nil, args
+	}
+	return args[:1], args[1:]
 }
 
 // sendCommand posts the /heed command that cmd is named after.

@@ -70,6 +70,9 @@ func (s sent) print(out io.Writer, asJSON bool) (err error) {
 		for _, refusal := range ruling.Refusals {
 			fmt.Fprintf(out, "  %s\n", explained(refusal))
 		}
+		if s.Warning != "" {
+			fmt.Fprintf(out, "  %s\n", printable(s.Warning))
+		}
 		fmt.Fprintf(out, "%s#%d: %s (%s)\n", ruling.Task.Repo, ruling.Task.Number, ruling.Task.Headline, printable(ruling.Task.Facts.String()))
 	}
 	if err == nil && s.Ruling != nil && len(s.Ruling.Refusals) > 0 {
@@ -80,5 +83,8 @@ func (s sent) print(out io.Writer, asJSON bool) (err error) {
 
 // explained is an obstacle and its way out, on one line.
 func explained(o view.Obstacle) string {
-	return printable(o.Why.String() + " " + o.Action.Text().String())
+	if next := o.Action.Text().String(); next != "" {
+		return printable(o.Why.String() + " Next, " + next)
+	}
+	return printable(o.Why.String())
 }

@@ -70,8 +70,12 @@ func New(opts Options) (*Client, error) {
 	return c, c.name(cmp.Or(opts.Agent, opts.Getenv(EnvAgent)))
 }
 
+func agentName(typed string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.TrimSpace(typed), "@"))
+}
+
 func (c *Client) name(agent string) error {
-	c.Agent = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(agent), "@"))
+	c.Agent = agentName(agent)
 	if strings.Trim(c.Agent, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		return fmt.Errorf("%q is not an agent's name; give --agent or %s a name from heed.yml, or founder", agent, EnvAgent)
 	}

@@ -83,5 +83,5 @@ func (c *Client) Open(ctx context.Context, fullName string, d Draft) (record.Ref
 	if err != nil {
 		return ref, Posted{}, err
 	}
-	return ref, Posted{c.url(ref), c.ruling(ctx, ref, 0)}, nil
+	return ref, Posted{URL: c.url(ref), Ruling: c.ruling(ctx, ref, 0)}, nil
 }

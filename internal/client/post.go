@@ -35,7 +35,20 @@ func (c *Client) Record(ref record.Ref, kind record.Kind, given map[record.Field
 	if err != nil {
 		return "", err
 	}
-	return body, fit(body)
+	read := record.Parse(body)
+	if kind == record.Evidence && slices.ContainsFunc(read.Records, record.Record.Unproven) {
+		return "", errors.New("the evidence holds nothing that can be checked; add a link, a commit, a pull request or the command that you ran")
+	}
+	return body, cmp.Or(c.maySign(read.From), fit(body))
+}
+
+// maySign keeps an agent from taking a refusal's word about the founder's override as advice to itself.
+func (c *Client) maySign(name string) error {
+	founder, self := string(protocol.Founder), agentName(c.opts.Getenv(EnvAgent))
+	if name == founder && self != "" && self != founder {
+		return fmt.Errorf("%s says that you are %s, and only the founder signs as founder; ask her to post this herself", EnvAgent, self)
+	}
+	return nil
 }
 
 // Command composes a /heed command, signed by the client's agent.
@@ -67,7 +80,7 @@ func (c *Client) Command(verb, args string) (string, error) {
 	if read := record.Parse(body); len(read.Commands) != 1 || len(read.Records) > 0 {
 		return "", fmt.Errorf("Heed would not read that as /heed %s; use fewer, plainer words", verb) //nolint:staticcheck // Heed is a name
 	}
-	return body, fit(body)
+	return body, cmp.Or(c.maySign(c.Agent), fit(body))
 }
 
 // fit refuses a text that must not, or cannot, be posted.
@@ -87,6 +100,8 @@ type Posted struct {
 	URL string `json:"url"`
 	// Ruling is nil if neither the server nor the thread could say.
 	Ruling *view.Ruling `json:"ruling,omitempty"`
+	// Warning says that the comment did not count as its signer's.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Post posts a composed comment, and waits a few seconds for Heed's ruling. Whatever
@@ -100,7 +115,20 @@ func (c *Client) Post(ctx context.Context, ref record.Ref, body string) (Posted,
 	if err != nil {
 		return Posted{}, err
 	}
-	return Posted{fmt.Sprintf("%s#issuecomment-%d", c.url(ref), post.ID), c.ruling(ctx, ref, post.ID)}, nil
+	posted := Posted{URL: fmt.Sprintf("%s#issuecomment-%d", c.url(ref), post.ID), Ruling: c.ruling(ctx, ref, post.ID)}
+	if posted.Ruling != nil {
+		posted.Warning = unknownSigner(record.Parse(body).From, posted.Ruling.By)
+	}
+	return posted, nil
+}
+
+// unknownSigner warns of a signature that Heed passed over, where that changes who spoke: on a shared login or a founder's.
+func unknownSigner(from string, by protocol.Actor) string {
+	known := from == "" || from == by.Name || from == string(by.Role) || strings.EqualFold(from, by.Login)
+	if known || by.Name == "" && by.Role != protocol.Founder {
+		return ""
+	}
+	return fmt.Sprintf("%s is not an agent of %s, so this counted as %s (%s). Check the name against `agents:` in .github/heed.yml on the default branch.", from, by.Login, by.Called(), by.Role)
 }
 
 // Edit replaces a task's description.
@@ -117,7 +145,7 @@ func (c *Client) Edit(ctx context.Context, ref record.Ref, body string) (Posted,
 	if err != nil {
 		return Posted{}, err
 	}
-	return Posted{c.url(ref), c.ruling(ctx, ref, 0)}, nil
+	return Posted{URL: c.url(ref), Ruling: c.ruling(ctx, ref, 0)}, nil
 }
 
 func (c *Client) url(ref record.Ref) string {

@@ -119,6 +119,6 @@ func ruled(posted client.Posted, err error) (answer, error) {
 		ruling.Events[i].Quote = "" // The caller has just written it.
 	}
 	a := about(ruling.Task, render.HistoryPart("Heed's ruling", ruling.Events), render.ObstaclesPart("Refused", ruling.Refusals))
-	a.Text, a.URL, a.failed = "Posted "+posted.URL+"\n"+a.Text, posted.URL, len(ruling.Refusals) > 0
+	a.Text, a.URL, a.failed = strings.TrimSpace("Posted "+posted.URL+"\n"+posted.Warning)+"\n"+a.Text, posted.URL, len(ruling.Refusals) > 0
 	return a, err
 }

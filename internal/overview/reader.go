@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -160,6 +161,7 @@ func (r Reader) Ruling(ctx context.Context, l Loaded, comment protocol.CommentID
 	slices.Reverse(entries)
 	entries = slices.DeleteFunc(entries, func(logged store.Logged) bool { return logged.Entry.Source.Comment != comment })
 	for _, logged := range entries {
+		ruling.By = cmp.Or(ruling.By, logged.Entry.By)
 		refused, _ := logged.Entry.Outcome.(protocol.Refused)
 		for _, obstacle := range refused.Obstacles {
 			ruling.Refusals = append(ruling.Refusals, view.RefusalOf(obstacle, logged.Entry, l.Task, l.Context))

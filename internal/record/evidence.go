@@ -20,6 +20,12 @@ func (rec *Record) weigh(evidence string) {
 	}
 }
 
+// Unproven reports whether the record offers evidence that cannot count: it reports no failure, and holds nothing to check.
+func (rec Record) Unproven() bool {
+	offers := rec.Kind == Evidence || rec.Kind == Handoff && rec.Fields[FieldEvidence] != ""
+	return offers && !rec.Checkable && rec.Verdict != Fail
+}
+
 var programs = set("go, make, npm, npx, pnpm, yarn, bun, deno, node, pytest, python, python3, tox, uv, cargo, mvn, gradle, gradlew, dotnet, bundle, rspec, rake, mix, swift, xcodebuild, docker, kubectl, terraform, curl, git, gh, bazel, just, jest, vitest, phpunit, ctest, bash, sh, heed")
 
 var subcommands = set("test, run, build, vet, check, lint, verify, ci, exec, plan, bench")

@@ -68,6 +68,10 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		return say("The issue lists no acceptance criteria."), s.ask(cos, "", say("edit the issue to list them under `## Acceptance criteria`"))
 	},
 	protocol.NoSkepticReview: func(s scene, _ obstacle) (Text, Action) {
+		if review := s.task.Skeptic; review != nil && review.Verdict == record.Pass && review.By.Same(s.task.Builder) {
+			why := say("The {} does not count: its author is now the builder.{}", s.judgment("latest Skeptic Review", review), oneSpeaker(review.By))
+			return why, s.review("review the definition")
+		}
 		return say("No Skeptic Review has passed."), s.review("review the definition")
 	},
 	protocol.ReviewFailed: func(s scene, _ obstacle) (Text, Action) {
@@ -114,7 +118,7 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		action := s.asAttempted(o.Owner)
 		action.Who = say("someone else{}", when(o.Owner == cos, " with the CoS role"))
 		// The signature is never in the text to paste, where an agent could use it by accident.
-		return say("{} A founder in person may, with the line `From: founder`; that is recorded as an override.", why), action
+		return say("{}{} A founder in person may override this with the line `From: founder`; an agent must ask her.", why, oneSpeaker(s.entry.By)), action
 	},
 	protocol.MissingFields: func(s scene, o obstacle) (Text, Action) {
 		item, _ := s.task.Item(o.Item)
@@ -186,6 +190,11 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 		}
 		return say("The stop is on all of the owner's repositories."), s.resume(o.Peer)
 	},
+}
+
+// oneSpeaker tells a founder whose agents use her login why Heed takes them all for her.
+func oneSpeaker(who protocol.Actor) Text {
+	return when(who.Role == founder && who.Name == "", " Agents on one login are one speaker until `agents:` in `heed.yml` names them.")
 }
 
 func unread(word, wanted string) Text {

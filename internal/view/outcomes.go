@@ -83,7 +83,9 @@ var outcomes = append([]wording{
 		return s.took(step)
 	}},
 	row[protocol.HandedOff]{receipt: scene.handedOff, history: func(s scene, o protocol.HandedOff) Event {
-		return s.took(protocol.Step{Kind: protocol.StepHandoff, Subject: name(o.To).String()})
+		event := s.took(protocol.Step{Kind: protocol.StepHandoff, Subject: name(o.To).String()})
+		event.What = say("{}{}", event.What, when(o.Unknown != "", ", as the name in To has no role here"))
+		return event
 	}},
 	row[protocol.Answered]{receipt: scene.answered, history: func(s scene, o protocol.Answered) Event {
 		if o.Decision == nil {

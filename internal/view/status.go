@@ -112,6 +112,8 @@ func GateOf(obstacles []protocol.Obstacle, t protocol.Task, c Context, behind bo
 type Ruling struct {
 	// Ruled is false while the comment waits its turn.
 	Ruled bool `json:"ruled"`
+	// By is who Heed took to be speaking.
+	By protocol.Actor `json:"by,omitzero"`
 	// Refusals says why the comment, or a part of it, changed nothing.
 	Refusals []Obstacle `json:"refusals,omitempty"`
 	Events   []Event    `json:"events,omitempty"`
