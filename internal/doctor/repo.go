@@ -51,7 +51,7 @@ func (v *visit) configuration(ctx context.Context) bool {
 	for _, problem := range problems {
 		cause, _ := secret.Redact(strings.TrimSuffix(problem.String(), "; "+problem.Fix))
 		fix, _ := secret.Redact(problem.Fix)
-		v.add(Fail, check, cause+". The last good file stays in force.", fix)
+		v.add(Fail, check, cause+". The last good file stays in force; if there was none, Heed takes only halts.", fix)
 	}
 	switch {
 	case err != nil:

@@ -15,7 +15,7 @@ const week = 7 * 24 * time.Hour
 
 // DigestInput loads all that a repository's digest is made of.
 func DigestInput(ctx context.Context, q store.Queries, repo store.Repo, now time.Time) (view.DigestInput, error) {
-	in := view.DigestInput{ConfigProblems: repo.Problems, Observing: repo.Policy.Mode == protocol.Observe, Now: now}
+	in := view.DigestInput{ConfigProblems: repo.Problems, NoGoodConfig: repo.Unreadable, Observing: repo.Policy.Mode == protocol.Observe, Now: now}
 	threads, err := q.LiveThreads(ctx, repo.ID)
 	if err != nil {
 		return in, err

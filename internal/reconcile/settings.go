@@ -33,6 +33,9 @@ func (r *Reconciler) settings(ctx context.Context, subject store.Subject) error 
 		}
 		r.Log.Info().Str("repo", repo.FullName()).Str("mode", string(next.Policy.Mode)).Int("labelled", len(found.issues)).Msg("watching")
 	}
+	if len(next.Problems) > 0 && !slices.Equal(next.Problems, repo.Problems) {
+		r.Log.Warn().Str("repo", repo.FullName()).Bool("only_halts", next.Unreadable).Msg("cannot use heed.yml; heed doctor says why")
+	}
 	changed := starts || !next.SamePolicy(repo.Settings)
 	// `heed init` writes the forms with heed.yml, so only such a repository is worth asking at each poll.
 	if next.Policy.Mode == protocol.Enforce && (changed || repo.Stale || configured && next.Forms == "") {

@@ -20,6 +20,8 @@ type DigestInput struct {
 	Week           []Logged
 	Unsaid         []Unsaid
 	ConfigProblems []string
+	// NoGoodConfig says that there are no earlier settings to fall back on.
+	NoGoodConfig bool
 	// Observing says that Heed writes nothing but the digest, and WouldDo what it holds back.
 	Observing bool
 	WouldDo   []WouldDo
@@ -145,6 +147,8 @@ func DigestOf(in DigestInput) Digest {
 	switch {
 	case len(in.Stops()) > 0:
 		digest.Tone, digest.Headline = Stop, "A founder has stopped all work"
+	case in.NoGoodConfig:
+		digest.Tone, digest.Headline = Stop, "Nothing can move until heed.yml is mended"
 	case halted > 0:
 		digest.Tone, digest.Headline = Stop, count(halted, "task")+" halted, "+count(waiting, "thing")+" to do"
 	case waiting > 0:
@@ -231,9 +235,13 @@ func (in DigestInput) stops() []Row {
 
 func (in DigestInput) problems() []Row {
 	fix := scene{Context: in.Context}.ask(founder, "", say("mend the file, and check it with `heed validate`"))
+	meanwhile := say("The last good settings stay in force.")
+	if in.NoGoodConfig {
+		meanwhile = say("It has never had a good one, so it takes only halts: every move, review and Resolution waits, and no check passes.")
+	}
 	return each(in.ConfigProblems, func(problem string) Row {
 		problem, _ = secret.Redact(problem) // It may quote a value from the file.
-		return Row{What: say("Heed cannot use the file: {}. The last good settings stay in force.", quote(problem)), Action: fix}
+		return Row{What: say("Heed cannot use the file: {}. {}", quote(problem), meanwhile), Action: fix}
 	})
 }
 
