@@ -21,7 +21,7 @@ func newQueue() *cobra.Command {
 		GroupID: groupWork,
 		Short:   "Show what waits for the CoS, across repositories",
 		Long: `Show the digest of each repository in which you have a role, halts first.
-It needs the server at HEED_URL.
+Those in which nothing waits are only counted. It needs the server at HEED_URL.
 
 With --wait it blocks until something needs the CoS. Add --after, with the
 cursor on the last line, to sleep through what you have already seen. It exits
@@ -57,9 +57,7 @@ with 1 if the time is up.`,
 		if *asJSON {
 			return cmp.Or(printJSON(cmd.OutOrStdout(), queue), err)
 		}
-		for _, digest := range queue.Digests {
-			fmt.Fprintln(cmd.OutOrStdout(), render.DigestText(digest))
-		}
+		fmt.Fprint(cmd.OutOrStdout(), render.QueueText(queue))
 		fmt.Fprintln(cmd.OutOrStdout(), "Cursor:", queue.Cursor)
 		return err
 	}

@@ -125,6 +125,26 @@ func DigestText(d view.Digest) string {
 	return s.String()
 }
 
+// QueueText is each digest that has something to say. One line stands for the others, unless there is only one.
+func QueueText(q view.Queue) string {
+	var s screen
+	var calm []string
+	for _, d := range q.Digests {
+		if len(q.Digests) > 1 && len(d.Sections)+len(d.Notes) == 0 && !d.Week.Frequent {
+			calm = append(calm, d.Repo)
+		} else {
+			s.WriteString(DigestText(d) + "\n")
+		}
+	}
+	if len(calm) > 3 {
+		calm = []string{fmt.Sprintf("%d of %d repositories", len(calm), len(q.Digests))}
+	}
+	if len(calm) > 0 {
+		s.line(0, "Nothing waits in %s.", strings.Join(calm, ", "))
+	}
+	return s.String()
+}
+
 // Quoting is a line for a terminal, with a text set off below it.
 func Quoting(line, text string) string {
 	var s screen
