@@ -55,7 +55,7 @@ type Listing struct {
 }
 
 // Listing sums the task up.
-func (t Task) Listing() Listing {
+func (t Task) Listing(gates Gates) Listing {
 	l := Listing{
 		Key: t.Key, Since: t.Since, Title: t.Title, Builder: t.Builder.Called(),
 		Priority: cmp.Or(t.Text.Priority, t.Definition().Priority), Goal: t.IsGoal, Waits: map[Wait]time.Time{},
@@ -68,8 +68,8 @@ func (t Task) Listing() Listing {
 			l.Waits[wait] = item.Source.At
 		}
 	}
-	if _, asked := l.Waits[WaitAsked]; !asked && t.CharterWaits() {
-		l.Waits[WaitAsked] = t.Skeptic.Source.At
+	if since, waits := t.CharterWaits(gates); waits && l.Waits[WaitAsked].IsZero() {
+		l.Waits[WaitAsked] = since
 	}
 	if t.Clock.Audit != nil {
 		l.Waits[WaitSilent] = t.Clock.Since
@@ -77,10 +77,17 @@ func (t Task) Listing() Listing {
 	return l
 }
 
-// CharterWaits reports whether a goal's charter has passed its review, and now waits for a founder.
-func (t Task) CharterWaits() bool {
-	passed := t.Skeptic != nil && t.Skeptic.Verdict == record.Pass && t.Skeptic.Against == t.Text.Hash
-	return t.IsGoal && passed && t.IsTask() && !t.Frozen() && !t.State.Finished() && !t.Gone && !t.Halted()
+// CharterWaits reports whether a goal's charter waits for a founder, and since when:
+// since it passed its review or, where none is needed, since the CoS sent it on.
+func (t Task) CharterWaits(gates Gates) (since time.Time, waits bool) {
+	switch {
+	case !t.IsGoal || !t.IsTask() || t.Frozen() || t.State.Finished() || t.Gone || t.Halted():
+	case t.Skeptic != nil && t.Skeptic.Verdict == record.Pass && t.Skeptic.Against == t.Text.Hash:
+		return t.Skeptic.Source.At, true
+	case !gates.SkepticReview && t.State == SkepticReview:
+		return t.Since, true
+	}
+	return time.Time{}, false
 }
 
 // Rank orders the tasks of one state: the most urgent wait first, and then, while work is expected, the highest priority.

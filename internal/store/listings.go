@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,7 +12,14 @@ import (
 
 // list keeps a task's listing in step with it. An issue that is neither a task nor waits for anyone has none.
 func (tx *Tx) list(ctx context.Context, task protocol.Task) error {
-	l := task.Listing()
+	var repo Repo
+	if task.IsGoal { // Only a goal's listing depends on the settings.
+		var err error
+		if repo, _, err = tx.Repo(ctx, task.Key.Repo); err != nil {
+			return err
+		}
+	}
+	l := task.Listing(repo.Policy.Gates)
 	if l.State == "" && len(l.Waits) == 0 {
 		return tx.do(ctx, `DELETE FROM listings WHERE repo = $1 AND number = $2`, l.Key.Repo, l.Key.Number)
 	}
@@ -26,6 +34,17 @@ func (tx *Tx) list(ctx context.Context, task protocol.Task) error {
 			priority = excluded.priority, goal = excluded.goal, halted = excluded.halted, held = excluded.held,
 			asked = excluded.asked, directed = excluded.directed, silent = excluded.silent, rank = excluded.rank`,
 		append(args, l.Rank())...)
+}
+
+// relistCharters brings up to date the listings that a change of settings bears on.
+func (tx *Tx) relistCharters(ctx context.Context, repo protocol.RepoID) error {
+	goals, err := all(ctx, tx.Queries, scanJSON[protocol.Task], `
+		SELECT task FROM threads WHERE repo = $1 AND number IN (SELECT number FROM listings WHERE repo = $1 AND goal AND state = $2)`,
+		repo, string(protocol.SkepticReview))
+	for _, goal := range goals {
+		err = errors.Join(err, tx.list(ctx, goal))
+	}
+	return err
 }
 
 // listed ends with a column for each of [protocol.Waits], in order.

@@ -120,7 +120,10 @@ func (tx *Tx) SaveSettings(ctx context.Context, id protocol.RepoID, settings Set
 	if err := tx.announce(ctx, id); err != nil {
 		return err
 	}
-	return tx.do(ctx, `UPDATE repos SET settings = $2, stale = FALSE WHERE id = $1`, id, asJSON{settings})
+	if err := tx.do(ctx, `UPDATE repos SET settings = $2, stale = FALSE WHERE id = $1`, id, asJSON{settings}); err != nil {
+		return err
+	}
+	return tx.relistCharters(ctx, id)
 }
 
 // Doubt has a repository's settings read again before anything more is permitted in it.

@@ -157,9 +157,9 @@ func TaskNeeds(wait protocol.Wait, t protocol.Task, c Context, reader Reader) (n
 			needs = append(needs, s.itemNeed(open, reader))
 		}
 	}
-	if wait == protocol.WaitAsked && t.CharterWaits() {
+	if since, waits := t.CharterWaits(c.Policy.Gates); waits && wait == protocol.WaitAsked {
 		approve := s.ask(founder, moveTo(protocol.Approved), say("read the charter, and approve it"))
-		need := s.need("Charter", Item{What: say("the charter has passed its review"), At: t.Skeptic.Source.At, URL: s.ref(t.Key).URL, Action: s.own(approve, reader, protocol.Actor{})})
+		need := s.need("Charter", Item{What: say("the charter is ready for approval"), At: since, URL: s.ref(t.Key).URL, Action: s.own(approve, reader, protocol.Actor{})})
 		need.Tone = LabelOf(wait).Tone
 		needs = append(needs, need)
 	}

@@ -89,6 +89,20 @@ func TestTheTextOfferedToAFounderEndsTheItem(t *testing.T) {
 	}
 }
 
+func TestACharterThatNeedsNoReviewWaitsForTheFounder(t *testing.T) {
+	w := newWorld(t)
+	goal, v := w.propose(w.api, "Billing", charter, "goal"), w.signIn("fay")
+	w.say(goal, "fay", "/heed move skeptic review")
+	for _, gate := range []bool{false, true, false} {
+		w.api.Commit("fay", ".github/heed.yml", fmt.Sprintf("gates: {skeptic_review: %t}\n", gate))
+		w.pass(time.Minute)
+		require.Equal(t, gate, strings.Contains(v.get("/").text(), "Nothing needs you"))
+	}
+	w.say(goal, "fay", paste(t, v))
+	assert.True(t, goal.HasLabel("state:approved"))
+	assert.Contains(t, v.get("/").text(), "Nothing needs you")
+}
+
 func TestNeedsYouSaysWhereHeedDoesNotEnforce(t *testing.T) {
 	w := newWorld(t)
 	w.contradict(w.begin(w.api, "Export", "bob"), "bob", "PDF instead.")
