@@ -54,12 +54,16 @@ It takes the settings of heed serve, changes nothing, and works while the server
 }
 
 func printReport(out io.Writer, report doctor.Report) {
-	for i, f := range report.Findings {
-		if i == 0 {
-			fmt.Fprintln(out, printable(f.Subject))
-		} else if f.Subject != report.Findings[i-1].Subject {
-			fmt.Fprintf(out, "\n%s\n", printable(f.Subject))
-		}
+	for _, group := range report.Groups() {
+		fmt.Fprintln(out, printable(strings.Join(group.Subjects, ", ")))
+		printFindings(out, group.Findings)
+		fmt.Fprintln(out)
+	}
+	fmt.Fprintf(out, "Failures: %d. Warnings: %d.\n", report.Failures, report.Warnings)
+}
+
+func printFindings(out io.Writer, findings []doctor.Finding) {
+	for _, f := range findings {
 		status := string(f.Status)
 		if f.Status != doctor.OK {
 			status = strings.ToUpper(status)
@@ -69,5 +73,4 @@ func printReport(out io.Writer, report doctor.Report) {
 			fmt.Fprintf(out, "%24sFix: %s\n", "", printable(f.Fix))
 		}
 	}
-	fmt.Fprintf(out, "\nFailures: %d. Warnings: %d.\n", report.Failures, report.Warnings)
 }

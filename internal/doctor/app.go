@@ -118,6 +118,7 @@ func (e *exam) webhook(ctx context.Context, c *chart) {
 	settings, ours := e.self.SettingsURL, e.Settings.URL+manifest.HookPath
 	switch {
 	case address == "" || address == manifest.NoHook && last.ID == 0:
+		e.hookless = true
 		c.ok(check, "None, so Heed polls.")
 		return
 	case !strings.HasSuffix(address, manifest.HookPath):

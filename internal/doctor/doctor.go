@@ -68,6 +68,8 @@ type exam struct {
 	wanted manifest.App
 	seal   mark.Seal
 	skew   *skew
+	// hookless says that the App has no webhook.
+	hookless bool
 }
 
 // Run examines all that it can reach. What it cannot is a failure in the report.

@@ -90,6 +90,9 @@ func TestFindings(t *testing.T) {
 		return func(p *patient) { p.repo.Protect(protection) }
 	}
 	required := []string{"heed/protocol"}
+	queue := func(p *patient) {
+		p.repo.Protect(sandbox.Protection{Checks: required, App: p.App, Ruleset: true, MergeQueue: true})
+	}
 	for name, c := range map[string]struct {
 		harm func(*patient)
 		// want matches every warning and failure, and any other line of interest.
@@ -127,7 +130,8 @@ func TestFindings(t *testing.T) {
 		"not covered":    {func(p *patient) { p.opts.Only = "acme/web" }, []string{"fail acme installation: It does not cover acme/web"}},
 		"cannot be read": {func(p *patient) { p.GitHub.Inject(sandbox.Fault{Path: "collaborators", Status: 502}) }, []string{"fail acme/api roles: Could not be checked"}},
 
-		"invalid file": {file("digest: true\nreview_cycel: 2h\n"), []string{`fail acme/api configuration: .github/heed.yml:2: .*did you mean review_cycle\?`}},
+		"invalid file":  {file("digest: true\nreview_cycel: 2h\n"), []string{`fail acme/api configuration: .github/heed.yml:2: .*did you mean review_cycle\?`}},
+		"misnamed file": {func(p *patient) { p.repo.Commit("fay", ".github/heed.yaml", "mode: off") }, []string{"warn acme/api configuration: .*heed.yaml. Rename"}},
 		"owner's file": {func(p *patient) {
 			p.GitHub.Repo("acme/.github").Commit("fay", config.Path, "roles: {cos: [bob]}")
 			p.opts.Only = "acme/api"
@@ -163,7 +167,9 @@ func TestFindings(t *testing.T) {
 		"check from another": {func(p *patient) {
 			p.repo.Protect(sandbox.Protection{Checks: required, App: p.GitHub.Register(sandbox.Manifest{Name: "Old"})})
 		}, []string{"fail acme/api required check: .*another App"}},
-		"check never written": {file("mode: off"), []string{"fail acme/api required check: .*nothing can merge"}},
+		"merge queue, polling":   {queue, []string{"fail acme/api required check: The merge queue waits.*Give the App a webhook"}},
+		"merge queue, a webhook": {func(p *patient) { p.hook(200); queue(p) }, []string{"ok acme/api required check"}},
+		"check never written":    {file("mode: off"), []string{"fail acme/api required check: .*nothing can merge"}},
 		"config check required": {func(p *patient) {
 			p.repo.Protect(sandbox.Protection{Checks: []string{"heed/protocol", "heed/config"}, App: p.App})
 		}, []string{"fail acme/api required check: heed/config is required"}},
@@ -202,9 +208,12 @@ func TestCommand(t *testing.T) {
 	code, stdout, stderr := run()
 	assert.Zero(t, code, "warnings are no failure")
 	assert.Contains(t, stderr, "Checked 20 of 25 repositories")
-	assert.Regexp(t, `\nacme/r24\n(.*\n)+  WARN  required check  heed/protocol is not required.*\n +Fix: Require it`, stdout)
+	assert.Regexp(t, `\nacme/r0, .*acme/r24.*\n(.*\n)+  WARN  required check  heed/protocol is not required.*\n +Fix: Require it.*/OWNER/REPO/settings`, stdout)
+	assert.Equal(t, 1, strings.Count(stdout, "WARN"), "repositories that are alike are shown together")
 
 	site.Repo("acme/r3").Commit("fay", config.Path, "mode: loud")
+	_, stdout, _ = run()
+	assert.Regexp(t, `\nacme/r3\n  FAIL  configuration(.*\n)+.*/acme/r3/settings`, stdout)
 	code, stdout, _ = run(site.URL() + "/acme/r3")
 	assert.Equal(t, 1, code)
 	assert.NotContains(t, stdout, "acme/r4")

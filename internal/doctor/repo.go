@@ -64,7 +64,18 @@ func (v *visit) configuration(ctx context.Context) bool {
 	default:
 		v.ok(check, "No file, so the defaults hold.")
 	}
+	if own == nil {
+		v.misnamed(ctx, check)
+	}
 	return err == nil
+}
+
+// misnamed looks for settings under the other spelling of YAML's extension.
+func (v *visit) misnamed(ctx context.Context, check string) {
+	stray := strings.TrimSuffix(config.Path, ".yml") + ".yaml"
+	if _, err := v.client.File(ctx, v.repo, stray, ""); err == nil {
+		v.add(Warn, check, "Heed does not read "+stray+".", "Rename it to "+config.Path+".")
+	}
 }
 
 func (v *visit) mode(ctx context.Context) {
@@ -96,7 +107,7 @@ func (v *visit) mode(ctx context.Context) {
 
 func (v *visit) requiredCheck(ctx context.Context) {
 	const check = "required check"
-	checks, err := v.client.RequiredChecks(ctx, v.repo)
+	needs, err := v.client.Requirements(ctx, v.repo)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		v.ok(check, "It has no commits yet.")
@@ -107,7 +118,7 @@ func (v *visit) requiredCheck(ctx context.Context) {
 	case !v.answered(check, err):
 		return
 	}
-	name, branch := publish.CheckName, v.repo.DefaultBranch
+	checks, name, branch := needs.Checks, publish.CheckName, v.repo.DefaultBranch
 	where := " at " + v.repo.URL + "/settings/rules, or in its branch protection."
 	if slices.ContainsFunc(checks, func(c github.RequiredCheck) bool { return c.Name == publish.ConfigCheckName }) {
 		v.add(Fail, check, publish.ConfigCheckName+" is required, but only a pull request that edits heed.yml gets it.", "Stop requiring it"+where)
@@ -122,6 +133,8 @@ func (v *visit) requiredCheck(ctx context.Context) {
 		v.add(Fail, check, name+" is required, but Heed does not write it in this mode, so nothing can merge.", "Set mode: enforce, or stop requiring it"+where)
 	case slices.ContainsFunc(checks, func(c github.RequiredCheck) bool { return c.App > 0 && c.App != v.self.ID }):
 		v.add(Fail, check, name+" is required from another App, so Heed's result does not count.", "Choose "+v.self.Slug+" as its source"+where)
+	case needs.MergeQueue && v.hookless:
+		v.add(Fail, check, "The merge queue waits for "+name+", but only a webhook tells Heed of a queue, so nothing can merge.", "Give the App a webhook, or stop requiring the queue"+where)
 	case !slices.Contains(checks, github.RequiredCheck{Name: name, App: v.self.ID}):
 		v.add(Warn, check, name+" is required from any source, so anyone with write access can pass it.", "Choose "+v.self.Slug+" as its source"+where)
 	default:

@@ -53,9 +53,16 @@ type RequiredCheck struct {
 	App int64
 }
 
-// RequiredChecks lists what classic protection and rulesets require of the default branch.
+// Requirements is what a merge into the default branch needs.
+type Requirements struct {
+	Checks []RequiredCheck
+	// MergeQueue says that a ruleset requires one. REST does not show a queue of classic protection.
+	MergeQueue bool
+}
+
+// Requirements reads what classic protection and rulesets require of the default branch.
 // The branch itself shows the former, without the permission to read its protection.
-func (c *Client) RequiredChecks(ctx context.Context, repo protocol.Repo) ([]RequiredCheck, error) {
+func (c *Client) Requirements(ctx context.Context, repo protocol.Repo) (needs Requirements, err error) {
 	type checkJSON struct {
 		Context     string
 		App         int64 `json:"app_id"`
@@ -70,20 +77,23 @@ func (c *Client) RequiredChecks(ctx context.Context, repo protocol.Repo) ([]Requ
 		}
 	}
 	if _, err := c.get(ctx, at(repo, "/branches/%s", segment(repo.DefaultBranch)), &branch); err != nil {
-		return nil, err
+		return needs, err
 	}
 	var checks []checkJSON
 	if required := branch.Protection.Required; required.Level != "off" {
 		checks = required.Checks
 	}
 	type ruleJSON struct {
+		Type       string
 		Parameters struct {
 			Checks []checkJSON `json:"required_status_checks"`
 		}
 	}
-	rules, err := list(ctx, c, at(repo, "/rules/branches/%s?%s", segment(repo.DefaultBranch), fullPage), func(r ruleJSON) []checkJSON { return r.Parameters.Checks })
+	rules, err := list(ctx, c, at(repo, "/rules/branches/%s?%s", segment(repo.DefaultBranch), fullPage), func(r ruleJSON) ruleJSON { return r })
 	for _, rule := range rules {
-		checks = append(checks, rule...)
+		checks = append(checks, rule.Parameters.Checks...)
+		needs.MergeQueue = needs.MergeQueue || rule.Type == "merge_queue"
 	}
-	return each(checks, func(c checkJSON) RequiredCheck { return RequiredCheck{c.Context, max(c.App, c.Integration)} }), unlessAbsent(err)
+	needs.Checks = each(checks, func(c checkJSON) RequiredCheck { return RequiredCheck{c.Context, max(c.App, c.Integration)} })
+	return needs, unlessAbsent(err)
 }

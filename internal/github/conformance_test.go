@@ -68,8 +68,8 @@ func TestEveryCallConforms(t *testing.T) {
 	must(c.OpenPulls(ctx, repo))(t)
 	must(c.PullCommits(ctx, repo, pull.Number))(t)
 	must(c.Outline(ctx, repo, pull.Number))(t)
-	w.api.Protect(sandbox.Protection{Checks: []string{"heed/protocol"}, Ruleset: true})
-	must(c.RequiredChecks(ctx, repo))(t)
+	w.api.Protect(sandbox.Protection{Checks: []string{"heed/protocol"}, Ruleset: true, MergeQueue: true})
+	must(c.Requirements(ctx, repo))(t)
 	must(c.TeamMembers(ctx, "acme/leads"))(t)
 	must(w.app.LastDelivery(ctx))(t)
 

@@ -5,6 +5,8 @@ type Protection struct {
 	Checks  []string
 	App     *App // the only App whose runs count; nil is any
 	Ruleset bool // set by a ruleset, rather than by classic branch protection
+	// MergeQueue requires one. As on GitHub, only a ruleset shows it.
+	MergeQueue bool
 }
 
 // Protect replaces the default branch's protection.
@@ -66,6 +68,15 @@ func (c *call) listRules() reply {
 		}
 		return obj{"context": name, "integration_id": p.App.ID}
 	})
-	return ok([]obj{{"type": "required_status_checks", "ruleset_id": c.repo.ID, "ruleset_source_type": "Repository", "ruleset_source": c.repo.fullName(),
-		"parameters": obj{"strict_required_status_checks_policy": false, "required_status_checks": checks}}})
+	rule := func(kind string, parameters obj) obj {
+		return obj{"type": kind, "ruleset_id": c.repo.ID, "ruleset_source_type": "Repository", "ruleset_source": c.repo.fullName(), "parameters": parameters}
+	}
+	rules := []obj{rule("required_status_checks", obj{"strict_required_status_checks_policy": false, "required_status_checks": checks})}
+	if p.MergeQueue {
+		rules = append(rules, rule("merge_queue", obj{
+			"check_response_timeout_minutes": 60, "grouping_strategy": "ALLGREEN", "max_entries_to_build": 5, "max_entries_to_merge": 5,
+			"merge_method": "MERGE", "min_entries_to_merge": 1, "min_entries_to_merge_wait_minutes": 5,
+		}))
+	}
+	return ok(rules)
 }
