@@ -24,19 +24,27 @@ write. It needs no server and no App, only a token with write access, since
 GitHub shows people's roles to nobody else. Nothing is written.
 
 A thread that Heed has never seen is ruled from its first act, and one that has
-a card from there on. It costs about two to four calls of your quota for each thread.`,
+a card from there on. An App that you install now would not look back: it takes
+labelled issues as they stand, which --adopt shows.
+
+Each thread costs about two to four calls of your hourly quota. A repository that
+would take over half of what is left needs --latest.`,
 		Example: `  heed replay acme/api#42
-  heed replay acme/api --json`,
+  heed replay acme/api --adopt --latest 100`,
 		Args: takes(0, 1),
 	}
 	asJSON := jsonFlag(cmd)
+	var choices replay.Choices
+	cmd.Flags().BoolVar(&choices.Adopt, "adopt", false, "take labelled issues as they stand, as a new installation does")
+	cmd.Flags().IntVar(&choices.Latest, "latest", 0, "read only the `N` threads that changed last")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := connect(cmd)
 		if err != nil {
 			return err
 		}
 		began := time.Now()
-		report, err := runReplay(cmd.Context(), c, firstOf(args), progress(cmd.ErrOrStderr(), "threads"))
+		choices.Progress = progress(cmd.ErrOrStderr(), "threads")
+		report, err := runReplay(cmd.Context(), c, firstOf(args), choices)
 		if err != nil {
 			return err
 		}
@@ -50,19 +58,20 @@ a card from there on. It costs about two to four calls of your quota for each th
 	return cmd
 }
 
-func runReplay(ctx context.Context, c *client.Client, name string, progress func(done, total int)) (replay.Report, error) {
+func runReplay(ctx context.Context, c *client.Client, name string, choices replay.Choices) (replay.Report, error) {
 	if name == "" || strings.Contains(name, "/") && !strings.Contains(name, "#") && !strings.Contains(name, "/issues/") && !strings.Contains(name, "/pull/") {
 		repo, err := c.ResolveRepo(ctx, name)
 		if err != nil {
 			return replay.Report{}, err
 		}
-		return c.Replay(ctx, repo, 0, progress)
+		return c.Replay(ctx, repo, 0, choices)
 	}
 	ref, err := c.Resolve(ctx, name)
 	if err != nil {
 		return replay.Report{}, err
 	}
-	return c.Replay(ctx, ref.Repo, ref.Number, nil)
+	choices.Progress = nil
+	return c.Replay(ctx, ref.Repo, ref.Number, choices)
 }
 
 // progress reports every two seconds, so that a short run prints nothing.
@@ -103,5 +112,11 @@ func printReplay(out io.Writer, report replay.Report) {
 	}
 	if report.Digest != nil {
 		fmt.Fprintln(out, render.DigestText(*report.Digest))
+	}
+	if report.Unread > 0 {
+		fmt.Fprintf(out, "Older threads that were not read: %d.\n", report.Unread)
+	}
+	if report.Hindsight {
+		fmt.Fprintln(out, "This is as if Heed had been there from the start. Installed now, it takes labelled issues as they stand: --adopt shows that.")
 	}
 }

@@ -197,6 +197,10 @@ func (m *team) act(ts *testscript.TestScript, args []string) {
 	case "slow":
 		m.github.SetLatency(6 * time.Second)
 		return
+	case "quota":
+		hourly, _ := strconv.Atoi(args[1])
+		m.github.SetLimits(sandbox.Limits{Hourly: hourly})
+		return
 	case "writes":
 		fmt.Fprintln(ts.Stdout(), m.writes.Swap(0))
 		return

@@ -19,9 +19,9 @@ import (
 
 func taskPath(ref record.Ref) string { return fmt.Sprintf("/repos/%s/tasks/%d", ref.Repo, ref.Number) }
 
-// Replay says what Heed would rule on an issue, or if number is zero on a whole repository. progress may be nil.
-func (c *Client) Replay(ctx context.Context, repo string, number int, progress func(done, total int)) (replay.Report, error) {
-	r, err := c.replay(ctx, repo, number, progress)
+// Replay says what Heed would rule on an issue, or if number is zero on a whole repository.
+func (c *Client) Replay(ctx context.Context, repo string, number int, choices replay.Choices) (replay.Report, error) {
+	r, err := c.replay(ctx, repo, number, choices)
 	if err != nil {
 		return replay.Report{}, err
 	}
@@ -30,18 +30,18 @@ func (c *Client) Replay(ctx context.Context, repo string, number int, progress f
 	return report, explain(err)
 }
 
-func (c *Client) replay(ctx context.Context, repo string, soon int, progress func(done, total int)) (*replay.Replay, error) {
+func (c *Client) replay(ctx context.Context, repo string, soon int, choices replay.Choices) (*replay.Replay, error) {
 	token, err := c.token(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r, err := replay.Open(ctx, replay.Options{URLs: github.URLs(c.site), Token: token, Transport: c.opts.Transport, Progress: progress}, repo, soon)
+	r, err := replay.Open(ctx, replay.Options{URLs: github.URLs(c.site), Token: token, Transport: c.opts.Transport, Choices: choices}, repo, soon)
 	return r, explain(err)
 }
 
 // fromThread works a task out from its thread, and shows it.
 func fromThread[T any](ctx context.Context, c *Client, ref record.Ref, show func(overview.Reader, overview.Loaded) (T, error)) (none T, err error) {
-	r, err := c.replay(ctx, ref.Repo, ref.Number, nil)
+	r, err := c.replay(ctx, ref.Repo, ref.Number, replay.Choices{})
 	if err != nil {
 		return none, err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"strconv"
 	"sync"
 	"sync/atomic"
 )
@@ -13,6 +14,8 @@ import (
 type calls struct {
 	next  http.RoundTripper
 	count atomic.Int64
+	// left is what the latest answer said of the hour's quota. It is nil on a site that sets no limit.
+	left  atomic.Pointer[int]
 	reads sync.Map
 	// forgetful ends the keeping of answers, which for a whole repository would fill the memory.
 	forgetful atomic.Bool
@@ -27,14 +30,23 @@ type answer struct {
 	body []byte
 }
 
+func (c *calls) send(req *http.Request) (*http.Response, error) {
+	c.count.Add(1)
+	resp, err := c.next.RoundTrip(req)
+	if err == nil && req.Method == http.MethodGet { // GraphQL has a quota of its own.
+		if left, err := strconv.Atoi(resp.Header.Get("X-RateLimit-Remaining")); err == nil {
+			c.left.Store(&left)
+		}
+	}
+	return resp, err
+}
+
 func (c *calls) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Method != http.MethodGet || c.forgetful.Load() {
-		c.count.Add(1)
-		return c.next.RoundTrip(req)
+		return c.send(req)
 	}
 	read, _ := c.reads.LoadOrStore(req.URL.String(), sync.OnceValues(func() (answer, error) {
-		c.count.Add(1)
-		resp, err := c.next.RoundTrip(req)
+		resp, err := c.send(req)
 		if err != nil {
 			return answer{}, err
 		}

@@ -5,6 +5,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,13 +29,25 @@ import (
 // atOnce is how many threads are read together. GitHub allows 100 calls at a time.
 const atOnce = 8
 
-// Options says how to reach GitHub. Transport and Progress may be nil.
+// callsPerThread is what reading a thread costs, at the upper end of the usual.
+const callsPerThread = 4
+
+// Choices is what the user of `heed replay` may choose.
+type Choices struct {
+	// Latest, if positive, reads only so many of a repository's threads, the last changed, whatever they cost.
+	Latest int
+	// Adopt takes issues as an App that was installed just now would, where Heed has not been before.
+	Adopt bool
+	// Progress, if set, hears how many of a repository's threads have been read.
+	Progress func(done, total int)
+}
+
+// Options says how to reach GitHub. Transport may be nil.
 type Options struct {
 	URLs      github.URLs
 	Token     string
 	Transport http.RoundTripper
-	// Progress hears how many of a repository's threads have been read.
-	Progress func(done, total int)
+	Choices
 }
 
 // Replay is rulings on one repository. Close it to remove its database.
@@ -115,10 +128,11 @@ func (r *Replay) Task(ctx context.Context, number int) (overview.Loaded, error) 
 }
 
 // all rules on each open issue that carries a label of Heed's, or has a comment that may make it a task, and returns their numbers.
-func (r *Replay) all(ctx context.Context) ([]int, error) {
+// unread counts those that [Choices.Latest] leaves out.
+func (r *Replay) all(ctx context.Context) (numbers []int, unread int, err error) {
 	issues, err := r.client.IssuesWith(ctx, r.home.Repo.Repo, "", "open")
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	r.calls.forgetful.Store(true)
 	issues = slices.DeleteFunc(issues, func(issue protocol.Issue) bool {
@@ -127,11 +141,27 @@ func (r *Replay) all(ctx context.Context) ([]int, error) {
 			return ours
 		})
 	})
-	var numbers []int
-	for _, issue := range issues {
+	chosen, err := r.afford(issues)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, issue := range chosen {
 		numbers = append(numbers, issue.Key.Number)
 	}
-	return numbers, r.run(ctx, issues)
+	return numbers, len(issues) - len(chosen), r.run(ctx, chosen)
+}
+
+// afford keeps a replay from taking, unasked, over half of a quota that the user's other tools share.
+func (r *Replay) afford(issues []protocol.Issue) ([]protocol.Issue, error) {
+	if latest := r.opts.Latest; latest > 0 {
+		slices.SortFunc(issues, func(a, b protocol.Issue) int { return cmp.Or(b.Updated.Compare(a.Updated), b.Key.Number-a.Key.Number) })
+		issues = issues[:min(latest, len(issues))]
+		slices.SortFunc(issues, func(a, b protocol.Issue) int { return a.Key.Number - b.Key.Number })
+	} else if left, cost := r.calls.left.Load(), len(issues)*callsPerThread; left != nil && cost > *left/2 {
+		return nil, fmt.Errorf("the %d threads of %s would take up to %d calls, and this token has %d left for the hour; add --latest %d to spend about half of them",
+			len(issues), r.home.FullName(), cost, *left, max(1, *left/2/callsPerThread))
+	}
+	return issues, nil
 }
 
 // run rules on some issues, each after those that it names.

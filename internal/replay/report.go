@@ -13,6 +13,10 @@ type Report struct {
 	Threads []Thread `json:"threads"`
 	// Digest is set for a whole repository.
 	Digest *view.Digest `json:"digest,omitempty"`
+	// Unread counts the threads that were left out as older than the latest.
+	Unread int `json:"unread,omitempty"`
+	// Hindsight says that labels were overruled which an App, installed now, would adopt.
+	Hindsight bool `json:"hindsight,omitempty"`
 	// Calls counts the calls to GitHub.
 	Calls int `json:"calls"`
 }
@@ -32,7 +36,7 @@ type Thread struct {
 func (r *Replay) Report(ctx context.Context, number int) (report Report, err error) {
 	numbers := []int{number}
 	if number == 0 {
-		numbers, err = r.all(ctx)
+		numbers, report.Unread, err = r.all(ctx)
 	} else {
 		_, err = r.Task(ctx, number)
 	}
@@ -53,6 +57,7 @@ func (r *Replay) Report(ctx context.Context, number int) (report Report, err err
 			return report, err
 		}
 		report.Threads = append(report.Threads, thread)
+		report.Hindsight = report.Hindsight || len(thread.Remove) > 0 && r.home.self == "" && !r.opts.Adopt
 	}
 	if number == 0 {
 		digest, err := r.Reader().Digest(ctx)

@@ -130,7 +130,9 @@ func (r *Replay) site(ctx context.Context, repo protocol.Repo, stops bool) (*sit
 	}
 
 	// The digest says since when Heed has been here, and so which issues it adopted as they stood.
-	s.Since = time.Unix(1, 0).UTC()
+	if s.Since = time.Unix(1, 0).UTC(); r.opts.Adopt {
+		s.Since = time.Now().UTC().Truncate(time.Second).Add(time.Second)
+	}
 	for _, digest := range digests {
 		var standing mark.Standing
 		if digest.Author.Bot && (mark.Seal{}).Open(digest.Body, &standing) && standing.Repo == s.ID {
