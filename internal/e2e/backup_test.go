@@ -25,6 +25,8 @@ func TestABackupOfARunningServerIsRestored(t *testing.T) {
 	output, code = w.Run([]string{"backup", file})
 	assert.Equal(t, 2, code)
 	assert.Contains(t, output, "already exists")
+	output, _ = w.Run([]string{"backup", filepath.Join(t.TempDir(), "none", "monday.db")})
+	assert.Contains(t, output, "there is no folder")
 
 	contradict(tasks[1])
 	w.toldOnce(heed, tasks)

@@ -26,7 +26,10 @@ func Backup(ctx context.Context, dir, dest string) error {
 		return fmt.Errorf("%w: %w", ErrNoDatabase, err)
 	}
 	if _, err := os.Lstat(dest); err == nil {
-		return fmt.Errorf("back up to %s: %w", dest, fs.ErrExist)
+		return fmt.Errorf("back up to %s: %w; name a new file", dest, fs.ErrExist)
+	}
+	if _, err := os.Stat(filepath.Dir(dest)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("back up to %s: there is no folder %s", dest, filepath.Dir(dest))
 	}
 	if err := copyDatabase(ctx, source, dest); err != nil {
 		return fmt.Errorf("back up to %s: %w", dest, err)
