@@ -38,6 +38,8 @@ type Loaded struct {
 	Behind bool
 	// Replayed is [view.Freshness.Replayed].
 	Replayed bool
+	// unconfigured says that the repository has never had a good heed.yml, so most acts wait.
+	unconfigured bool
 }
 
 // Load reads one issue, or returns [ErrUnread].
@@ -67,7 +69,7 @@ func (r Reader) Load(ctx context.Context, number int) (Loaded, error) {
 		waiting += unruled
 	}
 	c, err := r.context(ctx, s)
-	return Loaded{Task: r.current(task, s), Context: c, Behind: r.Behind || waiting > 0}, err
+	return Loaded{Task: r.current(task, s), Context: c, Behind: r.Behind || waiting > 0, unconfigured: r.Repo.Unreadable}, err
 }
 
 func upstream(task protocol.Task, s protocol.Surroundings) []protocol.Key {
@@ -94,6 +96,9 @@ func (r Reader) context(ctx context.Context, s protocol.Surroundings) (c view.Co
 func (l Loaded) Status() view.Status {
 	status := view.StatusOf(l.Task, l.Context, l.Behind)
 	status.Replayed = l.Replayed
+	if l.unconfigured {
+		status.Notes = append(view.Caveats(nil, []string{l.Context.Repo.FullName()}), status.Notes...)
+	}
 	return status
 }
 
