@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +24,21 @@ func TestTheStoryShowsEachStepInOrder(t *testing.T) {
 		var found bool
 		_, rest, found = strings.Cut(rest, step)
 		require.True(t, found, "%q is missing, or out of order, in:\n%s", step, &out)
+	}
+}
+
+func TestTheReadmeShowsLinesOfTheStory(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, Play(t.Context(), &out))
+	readme, err := os.ReadFile("../../README.md")
+	require.NoError(t, err)
+
+	_, example, found := strings.Cut(string(readme), "```text\n")
+	require.True(t, found)
+	example, _, _ = strings.Cut(example, "```")
+	const speaker = len("heed[bot]   ")
+	for line := range strings.Lines(example) {
+		assert.Contains(t, out.String(), strings.TrimSpace(line[min(speaker, len(line)):]))
 	}
 }
 

@@ -79,6 +79,7 @@ func (r *ruling) follow() {
 	r.followUpstream()
 	r.followDependencies()
 	r.followGoal()
+	r.followDrift()
 	r.followLanes()
 	r.conclude(before)
 }

@@ -102,6 +102,24 @@ func (r *ruling) checkDrift() {
 	}
 }
 
+// followDrift makes up for a direction that was ruled on before the goal's lanes had been read, as a halt may be.
+func (r *ruling) followDrift() {
+	if !r.task.IsGoal {
+		return
+	}
+	for _, direction := range r.task.openWhere(Item.IsDirection) {
+		at := direction.Source.At
+		asked := func(i Item) bool { return i.Concern == Drift && (i.End == nil || !i.End.Source.At.Before(at)) }
+		wasUnderWay := func(lane Task) bool {
+			return lane.Dispatched() && lane.Lane.last().Source.At.Before(at) || lane.State == InProgress && lane.Since.Before(at)
+		}
+		if !slices.ContainsFunc(r.task.Items, asked) && slices.ContainsFunc(r.task.lanes(r.s), wasUnderWay) {
+			r.about("item", len(r.task.Items))
+			r.attend(Drift, Key{})
+		}
+	}
+}
+
 // followGoal tells the CoS, once, of a lane that has outlived its goal.
 func (r *ruling) followGoal() {
 	t := r.task
