@@ -114,8 +114,11 @@ func (r *ruling) followDrift() {
 			return lane.Dispatched() && lane.Lane.last().Source.At.Before(at) || lane.State == InProgress && lane.Since.Before(at)
 		}
 		if !slices.ContainsFunc(r.task.Items, asked) && slices.ContainsFunc(r.task.lanes(r.s), wasUnderWay) {
+			by, source := r.by, r.source
+			r.by, r.source = direction.By, direction.Source
 			r.about("item", len(r.task.Items))
 			r.attend(Drift, Key{})
+			r.by, r.source = by, source
 		}
 	}
 }
