@@ -116,8 +116,11 @@ func (r *ruling) followDrift() {
 		if !slices.ContainsFunc(r.task.Items, asked) && slices.ContainsFunc(r.task.lanes(r.s), wasUnderWay) {
 			by, source := r.by, r.source
 			r.by, r.source = direction.By, direction.Source
-			r.about("item", len(r.task.Items))
+			// It belongs in the direction's own receipt.
+			r.send()
+			r.draft.Key = Comment{ID: direction.Source.Comment}.id()
 			r.attend(Drift, Key{})
+			r.send()
 			r.by, r.source = by, source
 		}
 	}
