@@ -102,7 +102,9 @@ var obstacles = map[protocol.ObstacleKind]func(scene, obstacle) (Text, Action){
 
 	protocol.NotAllowed: func(s scene, o obstacle) (Text, Action) {
 		why := say("Only {} may do that.", name(protocol.Actor{Role: o.Owner}))
-		if s.Policy.Shared(s.entry.By.Login) {
+		// To a builder that did sign, the remark would suggest signing as someone else.
+		unsigned := s.Policy.Identify(protocol.Person{Account: protocol.Account{Login: s.entry.By.Login}}, "")
+		if s.Policy.Shared(s.entry.By.Login) && s.entry.By == unsigned {
 			why = say("{} On a shared login, whatever has no `From:` line is a builder's act.", why)
 		}
 		if refused, _ := s.entry.Outcome.(protocol.Refused); refused.To == protocol.Done && !s.task.State.Reached(protocol.Verified) {
