@@ -75,6 +75,9 @@ func (r *ruling) resolve(rec record.Record) {
 		return
 	}
 
+	if rec.Decision == record.Update {
+		items = append(items, r.ownEdits(items)...)
+	}
 	halted := r.task.Halted()
 	for _, item := range items {
 		r.settle(item, Settlement{
@@ -83,6 +86,15 @@ func (r *ruling) resolve(rec record.Record) {
 		})
 	}
 	r.carryOut(rec.Decision, halted)
+}
+
+// ownEdits lists the halts, besides those named, that editing the issue for an update raised:
+// an edit cannot be signed, so on a shared login even the CoS's counts as a builder's.
+func (r *ruling) ownEdits(named []Item) []Item {
+	return r.task.openWhere(func(i Item) bool {
+		own := i.Kind == DefinitionEdit && !i.ByHand && strings.EqualFold(i.By.Login, r.by.Login)
+		return own && r.task.Drifted() && i.Source.Before(r.source) && !slices.ContainsFunc(named, func(n Item) bool { return n.ID == i.ID })
+	})
 }
 
 // contradictionFields lists what the speaker must add to end a contradiction.
