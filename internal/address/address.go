@@ -65,6 +65,9 @@ func (g GitHub) Complete() (GitHub, error) {
 	return g, nil
 }
 
+// EnterpriseServer reports whether the site is neither run by GitHub nor a stand-in on this machine.
+func (g GitHub) EnterpriseServer() bool { return !hosted(g.Web) && !Loopback(g.Web) }
+
 // hosted reports whether GitHub itself runs the site, which puts its API on a host of its own.
 func hosted(web string) bool {
 	return web == "https://github.com" || strings.HasSuffix(web, ".ghe.com")

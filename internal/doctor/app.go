@@ -200,8 +200,11 @@ func (e *exam) installation(ctx context.Context, c *chart, in github.Installatio
 	}
 	// An installation cannot accept what the App does not ask for yet, and a person has no members to show.
 	asked := manifest.App{Events: e.self.Events, Permissions: slices.DeleteFunc(slices.Clone(e.wanted.Permissions), func(p manifest.Permission) bool {
-		return !p.GrantedBy(e.self.Permissions) || in.Personal && p.Name == "members"
+		return !p.GrantedBy(e.self.Permissions)
 	})}
+	if in.Personal {
+		asked = asked.OnPersonalAccount()
+	}
 	c.access(asked, in.Permissions, in.Events, "An owner of "+in.Account+" must accept the App's request at "+in.URL+".")
 
 	repos, err := e.app.Client(in.ID).Repos(ctx)

@@ -15,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
+	"heed/internal/address"
 	"heed/internal/github"
 	"heed/internal/manifest"
 	"heed/internal/mark"
@@ -79,7 +80,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	}
 	credentials := opts.Settings.Credentials
 	e := &exam{
-		Options: opts, wanted: manifest.Load(), seal: mark.NewSeal([]byte(credentials.PrivateKey)),
+		Options: opts, wanted: manifest.Load().On(address.GitHub{Web: credentials.WebURL}), seal: mark.NewSeal([]byte(credentials.PrivateKey)),
 		skew: &skew{next: cmp.Or(opts.Transport, http.DefaultTransport), clock: opts.Clock},
 	}
 	var report Report

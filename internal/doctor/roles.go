@@ -106,8 +106,6 @@ func (v *visit) resolve(ctx context.Context, entry string, role protocol.Role) (
 
 	account, err := v.client.Account(ctx, entry)
 	switch {
-	case errors.Is(err, github.ErrNotFound) && strings.EqualFold(entry, "Copilot"):
-		account = protocol.Account{Login: entry, Bot: true} // It comments, yet has no profile.
 	case errors.Is(err, github.ErrNotFound):
 		v.add(Fail, rolesCheck, as+"does not exist, and anyone could register it.", "Correct the login in heed.yml. An App is written name[bot].")
 		return nil, nil

@@ -40,6 +40,12 @@ func (a *App) LastDelivery(ctx context.Context) (Delivery, error) {
 // Arrived reports whether the receiver took the delivery.
 func (d Delivery) Arrived() bool { return d.Status/100 == 2 }
 
+// Refused reports whether [Hook] turned the delivery down, as it would again. Any other 4xx
+// is a proxy's: a tunnel whose far end is down answers 404.
+func (d Delivery) Refused() bool {
+	return d.Status == http.StatusBadRequest || d.Status == http.StatusUnauthorized || d.Status == http.StatusRequestEntityTooLarge
+}
+
 // TeamMembers lists the logins in an "org/team", those of its child teams included.
 func (c *Client) TeamMembers(ctx context.Context, team string) ([]string, error) {
 	org, slug, _ := strings.Cut(team, "/")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -141,6 +142,7 @@ func (a *App) Self(ctx context.Context) (Self, error) {
 	if _, err := a.own.get(ctx, "app", &app); err != nil {
 		return Self{}, err
 	}
+	app.Slug = cmp.Or(app.Slug, path.Base(app.URL))
 	self := Self{
 		ID: app.ID, Slug: app.Slug, Login: app.Slug + botSuffix, Owner: app.Owner.Login,
 		URL:         cmp.Or(app.URL, strings.TrimSuffix(a.opts.WebURL, "/")+"/apps/"+app.Slug),

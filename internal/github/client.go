@@ -160,10 +160,12 @@ func list[J, T any](ctx context.Context, c *Client, address string, convert func
 func pastFullPage(first, next string, pagesRead, entries int) string {
 	const deep = 10
 	if next == "" && entries == pagesRead*PageSize && pagesRead < deep {
-		return fmt.Sprintf("%s&page=%d", first, pagesRead+1)
+		return pageAfter(first, pagesRead)
 	}
 	return next
 }
+
+func pageAfter(first string, page int) string { return fmt.Sprintf("%s&page=%d", first, page+1) }
 
 func each[J, T any](from []J, convert func(J) T) []T {
 	var to []T

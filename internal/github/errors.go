@@ -18,8 +18,12 @@ var (
 	ErrNotFound = errors.New("not found on GitHub")
 	// ErrGone is a deleted issue, or a repository whose issues are turned off.
 	ErrGone = errors.New("gone from GitHub")
+	// ErrIssuesOff is the ErrGone that ends when a repository's issues are turned on again.
+	ErrIssuesOff = fmt.Errorf("%w", ErrGone)
 	// ErrRefused is a locked or full thread, an archived repository, a missing permission or invalid input.
 	ErrRefused = errors.New("refused by GitHub")
+	// errInvalid is the ErrRefused that is about the input.
+	errInvalid = fmt.Errorf("%w", ErrRefused)
 	// ErrSuspended is an installation that is suspended or removed.
 	ErrSuspended = errors.New("the installation is suspended or removed")
 	// ErrUnauthorized is a token, an App id or a private key that GitHub does not accept.
@@ -66,6 +70,10 @@ func refusal(status int, body []byte) error {
 		kind = ErrUnauthorized
 	case status == http.StatusNotFound:
 		return harmless{ErrNotFound}
+	case status == http.StatusUnprocessableEntity:
+		kind = errInvalid
+	case status == http.StatusGone && strings.Contains(said, "disabled"):
+		kind = ErrIssuesOff
 	case status == http.StatusGone:
 		kind = ErrGone
 	case status == http.StatusForbidden && strings.Contains(said, "suspended"):

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"heed/internal/protocol"
@@ -109,6 +110,11 @@ func readPage[J any](ctx context.Context, c *Client, first string, cur Cursor) (
 		page.read = earliest(page.read, date)
 	}
 	page.next, page.etag = nextPage(resp), resp.Header.Get("ETag")
+	// On a site that gives no links, a full page does not say that it is the last.
+	if rest, unlinked := strings.CutPrefix(address, first); unlinked && resp.Header.Get("Link") == "" && len(page.entries) == PageSize {
+		number, _ := strconv.Atoi(strings.TrimPrefix(rest, "&page="))
+		page.next = pageAfter(first, max(number, 1))
+	}
 	return page, nil
 }
 

@@ -43,6 +43,8 @@ type Event struct {
 	NotPlanned             bool
 	Commit                 string
 	RenamedFrom, RenamedTo string
+	// Merged is set where a pull request that has since been merged mentioned the issue.
+	Merged time.Time
 	// Post is set for Commented.
 	Post *protocol.Post
 }

@@ -29,10 +29,12 @@ type memory struct {
 	managers    facts[[]string]
 	ownerRepos  facts[bool]
 	lacks       facts[lack]
+	// noLabels holds the repositories where a label cannot be defined.
+	noLabels facts[bool]
 }
 
 func newMemory() *memory {
-	return &memory{newFacts[protocol.Permission](), newFacts[bool](), newFacts[[]string](), newFacts[bool](), newFacts[lack]()}
+	return &memory{newFacts[protocol.Permission](), newFacts[bool](), newFacts[[]string](), newFacts[bool](), newFacts[lack](), newFacts[bool]()}
 }
 
 // topic is what a fact is about.
@@ -89,6 +91,7 @@ func (c *Client) Forget(installation int64) {
 	c.memory.members.forget(installation)
 	c.memory.managers.forget(installation)
 	c.memory.ownerRepos.forget(installation)
+	c.memory.noLabels.forget(installation)
 }
 
 // Person says what access an account has, and which of the "org/team" teams it is in.
@@ -147,6 +150,9 @@ func (c *Client) KnownPerson(repo protocol.Repo, account protocol.Account, teams
 func canHaveAccess(account protocol.Account) bool { return account.Login != "" && !account.Bot }
 
 func (c *Client) permission(ctx context.Context, repo protocol.Repo, login string) (protocol.Permission, error) {
+	if strings.EqualFold(login, repo.Owner) {
+		return protocol.Admin, nil
+	}
 	var level struct {
 		Permission string `json:"permission"`
 		Role       string `json:"role_name"`
@@ -193,6 +199,9 @@ func (c *Client) Managers(ctx context.Context, repo protocol.Repo) ([]string, er
 func (c *Client) Account(ctx context.Context, login string) (protocol.Account, error) {
 	if login == "" {
 		return protocol.Account{}, harmless{ErrNotFound}
+	}
+	if strings.EqualFold(login, copilot) {
+		return AccountOf(copilotApp, "Bot"), nil // It comments, yet has no profile.
 	}
 	return c.account(ctx, "users/"+segment(login))
 }

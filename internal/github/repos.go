@@ -23,13 +23,22 @@ const maxFolder = 1000
 
 // Repos lists the installation's repositories.
 func (c *Client) Repos(ctx context.Context) ([]protocol.Repo, error) {
+	const first = "installation/repositories?" + fullPage
 	var repos []protocol.Repo
-	err := pages(ctx, c, "installation/repositories?"+fullPage, func(page struct{ Repositories []repoJSON }) bool {
+	for address, read := first, 1; address != ""; read++ {
+		var page struct {
+			Total        int `json:"total_count"`
+			Repositories []repoJSON
+		}
+		next, err := c.get(ctx, address, &page)
+		if err != nil {
+			return nil, err
+		}
 		repos = append(repos, each(page.Repositories, func(r repoJSON) protocol.Repo { return r.domain(c.installation) })...)
-		return true
-	})
-	if err != nil {
-		return nil, err
+		// One that is left out would be taken for uninstalled.
+		if address = next; next == "" && len(repos) < page.Total && len(page.Repositories) > 0 {
+			address = pageAfter(first, read)
+		}
 	}
 	c.memory.ownerRepos.Add(c.topic(0, ""), fact[bool]{slices.ContainsFunc(repos, isOwnerRepo), c.clock.Now()})
 	return repos, nil
@@ -46,9 +55,19 @@ func (c *Client) Repo(ctx context.Context, owner, name string) (protocol.Repo, e
 	return repo.domain(c.installation), nil
 }
 
-// LabelNames lists the labels that a repository defines.
+// LabelNames lists the labels that a repository defines or, on a site that keeps no such list, those on its issues.
 func (c *Client) LabelNames(ctx context.Context, repo protocol.Repo) ([]string, error) {
-	return list(ctx, c, at(repo, "/labels?%s", fullPage), labelJSON.name)
+	names, err := list(ctx, c, at(repo, "/labels?%s", fullPage), labelJSON.name)
+	if !errors.Is(err, ErrNotFound) {
+		return names, err
+	}
+	// Where it is the repository that is missing, this fails too.
+	issues, err := c.IssuesWith(ctx, repo, "", "all")
+	for _, issue := range issues {
+		names = append(names, issue.Labels...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 // File reads a file of at most 1 MB. An empty ref is the default branch. An empty file is not nil.

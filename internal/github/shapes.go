@@ -1,27 +1,41 @@
 package github
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"heed/internal/protocol"
 )
 
 // This file holds the parts of GitHub's JSON that Heed reads.
 
-const botSuffix = "[bot]"
+const (
+	botSuffix = "[bot]"
+	// copilot is the coding agent's login on threads. Elsewhere GitHub names it after its App.
+	copilot    = "Copilot"
+	copilotApp = "copilot-swe-agent" + botSuffix
+)
+
+// AccountOf is the account with a login and a type, as REST and webhooks give them.
+func AccountOf(login, kind string) protocol.Account {
+	if login == copilotApp {
+		return protocol.Account{Login: copilot, Bot: true}
+	}
+	return protocol.Account{Login: login, Bot: kind == "Bot" || strings.HasSuffix(login, botSuffix)}
+}
 
 type userJSON struct {
 	Login string `json:"login"`
 	Type  string `json:"type"`
 }
 
-func (u userJSON) domain() protocol.Account {
-	return protocol.Account{Login: u.Login, Bot: u.Type == "Bot"}
-}
+func (u userJSON) domain() protocol.Account { return AccountOf(u.Login, u.Type) }
 
 type repoJSON struct {
 	ID            protocol.RepoID `json:"id"`
@@ -48,22 +62,33 @@ type labelJSON struct {
 
 func (l labelJSON) name() string { return l.Name }
 
+// carriedJSON is the name of an issue's label, which GitHub describes as an object or a bare string.
+type carriedJSON string
+
+func (c *carriedJSON) UnmarshalJSON(label []byte) error {
+	*c = carriedJSON(cmp.Or(gjson.ParseBytes(label).Str, gjson.GetBytes(label, "name").Str))
+	return nil
+}
+
+func (c carriedJSON) name() string { return string(c) }
+
 type issueJSON struct {
-	ID           int64       `json:"id"`
-	Number       int         `json:"number"`
-	Title        string      `json:"title"`
-	Body         string      `json:"body"`
-	User         userJSON    `json:"user"`
-	Labels       []labelJSON `json:"labels"`
-	Assignees    []userJSON  `json:"assignees"`
-	State        string      `json:"state"`
-	StateReason  string      `json:"state_reason"`
-	Locked       bool        `json:"locked"`
-	Pull         *struct{}   `json:"pull_request"`
-	Comments     int         `json:"comments"`
-	ParentURL    string      `json:"parent_issue_url"`
-	Created      time.Time   `json:"created_at"`
-	Updated      time.Time   `json:"updated_at"`
+	ID           int64         `json:"id"`
+	Number       int           `json:"number"`
+	Title        string        `json:"title"`
+	Body         string        `json:"body"`
+	User         userJSON      `json:"user"`
+	Labels       []carriedJSON `json:"labels"`
+	Assignee     *userJSON     `json:"assignee"`
+	Assignees    []userJSON    `json:"assignees"`
+	State        string        `json:"state"`
+	StateReason  string        `json:"state_reason"`
+	Locked       bool          `json:"locked"`
+	Pull         *struct{}     `json:"pull_request"`
+	Comments     int           `json:"comments"`
+	ParentURL    string        `json:"parent_issue_url"`
+	Created      time.Time     `json:"created_at"`
+	Updated      time.Time     `json:"updated_at"`
 	Dependencies struct {
 		Blockers int `json:"total_blocked_by"`
 	} `json:"issue_dependencies_summary"`
@@ -71,9 +96,12 @@ type issueJSON struct {
 
 func (i issueJSON) domain(repo protocol.RepoID) protocol.Issue {
 	closed := i.State == "closed"
+	if i.Assignees == nil && i.Assignee != nil {
+		i.Assignees = []userJSON{*i.Assignee}
+	}
 	return protocol.Issue{
 		Key: protocol.Key{Repo: repo, Number: i.Number}, ID: i.ID, Title: i.Title, Body: i.Body,
-		Author: i.User.domain(), Labels: each(i.Labels, labelJSON.name), Assignees: each(i.Assignees, userJSON.domain),
+		Author: i.User.domain(), Labels: each(i.Labels, carriedJSON.name), Assignees: each(i.Assignees, userJSON.domain),
 		Closed: closed, NotPlanned: closed && notPlanned(i.StateReason), Locked: i.Locked, Pull: i.Pull != nil,
 		Comments: i.Comments, Blockers: i.Dependencies.Blockers, HasParent: i.ParentURL != "",
 		Created: i.Created, Updated: i.Updated,
@@ -117,6 +145,14 @@ type eventJSON struct {
 	User    userJSON  `json:"user"`
 	Body    string    `json:"body"`
 	Updated time.Time `json:"updated_at"`
+	// A cross-reference has this.
+	Source struct {
+		Issue struct {
+			Pull struct {
+				Merged time.Time `json:"merged_at"`
+			} `json:"pull_request"`
+		}
+	} `json:"source"`
 	// The repository's list of events has this.
 	Issue struct {
 		Number int       `json:"number"`
@@ -146,7 +182,7 @@ func (e eventJSON) domain() Event {
 		event.Kind = Related
 	case Reopened, Transferred, Referenced, CommentDeleted:
 	default:
-		event.Kind = Other
+		event.Kind, event.Merged = Other, e.Source.Issue.Pull.Merged
 	}
 	return event
 }
@@ -158,9 +194,8 @@ type actorJSON struct {
 }
 
 func (a actorJSON) domain() protocol.Account {
-	account := userJSON(a).domain()
-	if account.Bot && !strings.HasSuffix(account.Login, botSuffix) && account.Login != "Copilot" {
-		account.Login += botSuffix
+	if a.Type == "Bot" && !strings.HasSuffix(a.Login, botSuffix) && a.Login != copilot {
+		a.Login += botSuffix
 	}
-	return account
+	return AccountOf(a.Login, a.Type)
 }

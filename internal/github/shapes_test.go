@@ -33,6 +33,17 @@ func TestTimelineKeepsOddEntriesInPlace(t *testing.T) {
 	}, events)
 }
 
+func TestAnIssueWithOnlyWhatIsRequired(t *testing.T) {
+	s := newScript(t)
+	s.Handle(issuePath, answer(200, `{"number":5,"user":{"login":"copilot-swe-agent[bot]"},"assignee":{"login":"ci[bot]"},"labels":["bug",{"name":"goal","color":null}]}`))
+	issue, err := s.client.Issue(t.Context(), widgets, 5)
+	require.NoError(t, err)
+	assert.Equal(t, protocol.Issue{
+		Key: protocol.Key{Repo: 7, Number: 5}, Author: protocol.Account{Login: "Copilot", Bot: true},
+		Labels: []string{"bug", "goal"}, Assignees: []protocol.Account{{Login: "ci[bot]", Bot: true}},
+	}, issue)
+}
+
 func TestOutlineSkipsWhatGitHubWithholds(t *testing.T) {
 	s := newScript(t)
 	s.Handle("/graphql", answer(200, `{

@@ -18,8 +18,20 @@ const defaultColor = "ededed"
 // AddLabels returns all the labels that the issue now carries, and those of names
 // that nobody has given a colour or a description yet.
 func (c *Client) AddLabels(ctx context.Context, repo protocol.Repo, number int, names []string) (carried, bare []string, err error) {
-	var labels []labelJSON
-	if _, err := c.do(ctx, http.MethodPost, at(repo, "/issues/%d/labels", number), map[string][]string{"labels": names}, &labels); err != nil {
+	labels, err := c.addLabels(ctx, repo, number, names)
+	// An archived label cannot be added. GitHub does not say whether it refuses one or leaves it out.
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(labels, func(label labelJSON) bool { return strings.EqualFold(name, label.Name) })
+	})
+	if len(missing) > 0 && (err == nil || errors.Is(err, errInvalid)) {
+		for _, name := range missing {
+			if _, err := c.do(ctx, http.MethodPatch, at(repo, "/labels/%s", segment(name)), map[string]bool{"archived": false}, nil); unlessAbsent(err) != nil {
+				return nil, nil, err
+			}
+		}
+		labels, err = c.addLabels(ctx, repo, number, names)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, label := range labels {
@@ -31,13 +43,26 @@ func (c *Client) AddLabels(ctx context.Context, repo protocol.Repo, number int, 
 	return each(labels, labelJSON.name), bare, nil
 }
 
+func (c *Client) addLabels(ctx context.Context, repo protocol.Repo, number int, names []string) (labels []labelJSON, err error) {
+	_, err = c.do(ctx, http.MethodPost, at(repo, "/issues/%d/labels", number), map[string][]string{"labels": names}, &labels)
+	return labels, err
+}
+
 // DressLabel gives a label its colour and description, and creates it if need be.
 func (c *Client) DressLabel(ctx context.Context, repo protocol.Repo, spec protocol.LabelSpec) error {
+	// Asking again with each label would spend the writes that rulings need.
+	about, now := c.topic(repo.ID, ""), c.clock.Now()
+	if _, useless := c.memory.noLabels.within(knownFor, about, now); useless {
+		return harmless{ErrNotFound}
+	}
 	label := &gh.Label{Color: new(strings.TrimPrefix(spec.Color, "#")), Description: &spec.Description}
 	_, _, err := c.rest.Issues.EditLabel(ctx, repo.Owner, repo.Name, segment(spec.Name), label)
 	if errors.Is(err, ErrNotFound) {
 		label.Name = &spec.Name
 		_, _, err = c.rest.Issues.CreateLabel(ctx, repo.Owner, repo.Name, label)
+	}
+	if errors.Is(err, ErrNotFound) {
+		c.memory.noLabels.Add(about, fact[bool]{true, now})
 	}
 	return err
 }

@@ -120,9 +120,8 @@ func (in *Intake) redeliver(ctx context.Context, _ store.Job) error {
 	through := now.Add(-time.Minute)
 	asked := 0
 	for _, delivery := range failed {
-		// A 4xx would be answered the same way again. A second failure means that
-		// GitHub cannot reach this server, and asking on would never end.
-		if _, wanted := events[delivery.Event]; !wanted || delivery.Status/100 == 4 || delivery.Redelivery {
+		// A second failure means that GitHub cannot reach this server, and asking on would never end.
+		if _, wanted := events[delivery.Event]; !wanted || delivery.Refused() || delivery.Redelivery {
 			continue
 		}
 		if asked++; asked > mostRedeliveries {

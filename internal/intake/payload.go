@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"heed/internal/github"
 	"heed/internal/protocol"
 )
 
@@ -42,7 +43,7 @@ func (p payload) related(field string) protocol.Key {
 }
 
 func account(user gjson.Result) protocol.Account {
-	return protocol.Account{Login: user.Get("login").Str, Bot: user.Get("type").Str == "Bot"}
+	return github.AccountOf(user.Get("login").Str, user.Get("type").Str)
 }
 
 func instant(value gjson.Result) time.Time { return value.Time().UTC() }

@@ -91,7 +91,8 @@ func (in *Intake) read(ctx context.Context, repo store.Repo, at *cursors) (seen 
 	}
 
 	events, next, moreEvents, err := client.NewEvents(ctx, repo.Repo, at.Events)
-	if err != nil {
+	// Without this feed, the next one still shows labels and closes. If the repository is lost, that fails too.
+	if err != nil && !errors.Is(err, github.ErrNotFound) {
 		return seen, false, err
 	}
 	at.Events = next

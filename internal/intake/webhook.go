@@ -36,6 +36,9 @@ var events = map[string]func(*delivery){
 	"check_run":                 func(d *delivery) { d.rerun("check_run") },
 	"check_suite":               func(d *delivery) { d.rerun("check_suite") },
 	"push":                      (*delivery).push,
+	"member":                    (*delivery).forget,
+	"membership":                (*delivery).forget,
+	"team":                      (*delivery).forget,
 	"repository":                (*delivery).rediscover,
 	"installation":              (*delivery).rediscover,
 	"installation_repositories": (*delivery).rediscover,
@@ -242,7 +245,10 @@ func doubtSettings(ctx context.Context, tx *store.Tx, repo store.Repo) error {
 	return err
 }
 
+// forget has roles asked for again, so that the next act is ruled on with the access that was just given or taken.
+func (d *delivery) forget() { d.App.Forget(d.payload.installation()) }
+
 func (d *delivery) rediscover() {
-	d.App.Forget(d.payload.installation())
+	d.forget()
 	d.steps = append(d.steps, func(ctx context.Context, tx *store.Tx) error { return tx.Wake(ctx, store.Discover) })
 }

@@ -9,7 +9,7 @@ default_permissions:
   pull_requests: read # find the tasks that a pull request closes, its commits and its files
   contents: read # read heed.yml, and hear when it changes
   metadata: read # learn each person's role in a repository; GitHub requires it of every App
-  members: read # resolve the teams that heed.yml names as roles
+  members: read # resolve the teams that heed.yml names as roles, and hear when access changes
   merge_queues: read # hear of merge groups, which wait for the check
 
 # GitHub also sends installation events and check re-runs, without being asked.
@@ -23,3 +23,6 @@ default_events:
   - merge_group
   - push
   - repository
+  - member
+  - membership
+  - team

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"heed/internal/address"
 )
 
 //go:generate cp ../../app.yml app.yml
@@ -64,6 +66,24 @@ func Load() App {
 		app.Permissions = append(app.Permissions, Permission{name.Value, level.Value, strings.TrimLeft(level.LineComment, "# ")})
 	}
 	return app
+}
+
+// On is what can be asked of a site. GitHub refuses a whole manifest for one event that it
+// does not know, and Enterprise Server's descriptions lack these in some or all releases.
+func (a App) On(site address.GitHub) App {
+	if !site.EnterpriseServer() {
+		return a
+	}
+	return a.without("", "sub_issues", "issue_dependencies", "merge_group")
+}
+
+// OnPersonalAccount leaves out what only an organization has to give.
+func (a App) OnPersonalAccount() App { return a.without("members", "member", "membership", "team") }
+
+func (a App) without(permission string, events ...string) App {
+	a.Permissions = slices.DeleteFunc(slices.Clone(a.Permissions), func(p Permission) bool { return p.Name == permission })
+	a.Events = slices.DeleteFunc(slices.Clone(a.Events), func(event string) bool { return slices.Contains(events, event) })
+	return a
 }
 
 // Form is the manifest as GitHub takes it, for a server at url.

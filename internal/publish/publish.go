@@ -112,5 +112,5 @@ func (w *writer) job(kind store.JobKind) store.Job {
 }
 
 func absent(err error) bool {
-	return errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone)
+	return errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) && !errors.Is(err, github.ErrIssuesOff)
 }

@@ -75,7 +75,7 @@ func (p *pass) acts(ctx context.Context, issue protocol.Issue, t timeline, versi
 			s, err = p.step(ctx, versions[first])
 		case e.Post == nil && !p.own(e.Actor) && (observed >= 0 || !e.At.Before(from)):
 			s.at = e.At
-			s.act, err = p.event(ctx, e)
+			s.act, err = p.event(ctx, e, t)
 		}
 		if err != nil {
 			return nil, err
@@ -150,7 +150,7 @@ func (p *pass) step(ctx context.Context, v version) (step, error) {
 }
 
 // event is a timeline entry as an act, or nil if there is nothing to rule on.
-func (p *pass) event(ctx context.Context, e github.Event) (protocol.Act, error) {
+func (p *pass) event(ctx context.Context, e github.Event, t timeline) (protocol.Act, error) {
 	event := protocol.Event{ID: e.ID, At: e.At}
 	_, ours := p.repo.Policy.LabelNamed(e.Label)
 	matters := ours || slices.Contains([]github.Kind{github.Assigned, github.Unassigned, github.Closed, github.Reopened}, e.Kind)
@@ -171,7 +171,9 @@ func (p *pass) event(ctx context.Context, e github.Event) (protocol.Act, error) 
 	}
 	merge := e.Commit != ""
 	if !merge && !e.NotPlanned {
-		if merge, err = p.client.ClosedByMerge(ctx, p.repo.Repo, p.key.Number); err != nil && !unsupported(err) {
+		if merge, err = p.client.ClosedByMerge(ctx, p.repo.Repo, p.key.Number); unsupported(err) {
+			merge = t.followsMerge(e.At)
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -198,7 +200,7 @@ func (p *pass) opening(ctx context.Context, issue protocol.Issue, t timeline) ([
 			continue
 		}
 		e.ID, e.At, e.Actor = "opened-"+mark.Sum(e.Label+e.Assignee.Login), issue.Created, issue.Author
-		act, err := p.event(ctx, e)
+		act, err := p.event(ctx, e, t)
 		if err != nil {
 			return nil, err
 		}

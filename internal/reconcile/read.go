@@ -125,6 +125,7 @@ func (p *pass) fetch(ctx context.Context) (protocol.Issue, timeline, error) {
 		return issue, timeline{}, err
 	}
 	t, err := p.timeline(ctx)
+	t.noteReason(issue)
 	return issue, t, err
 }
 
@@ -140,6 +141,10 @@ func (p *pass) untouched() (protocol.Issue, bool) {
 
 // confirmAbsent tells a missing issue from a read that lags, and from a repository that Heed has lost.
 func (p *pass) confirmAbsent(ctx context.Context, cause error) error {
+	if errors.Is(cause, github.ErrIssuesOff) && p.thread.Task.IsTask() {
+		const lookEvery = 15 * time.Minute
+		return store.WaitUntil(p.now.Add(lookEvery))
+	}
 	// A reader with a token has no installation to lose.
 	if errors.Is(cause, github.ErrGone) || p.thread.Task.Gone || p.repo.Installation == 0 {
 		return errNoIssue

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"heed/internal/github"
+	"heed/internal/protocol"
 	"heed/internal/store"
 )
 
@@ -57,6 +58,23 @@ func (p *pass) reachesBack(t timeline) bool {
 	return !slices.ContainsFunc(p.observations, func(o store.Observation) bool {
 		return o.Kind == store.SawEvent && o.Event.ID != "" && !o.Event.At.After(start) && p.eventIsNews(*o.Event) && t.find(o) < 0
 	})
+}
+
+// noteReason gives the issue's present close the reason that the issue shows: an entry need not have one.
+func (t timeline) noteReason(issue protocol.Issue) {
+	for i, e := range slices.Backward(t.events) {
+		if e.Kind == github.Closed {
+			t.events[i].NotPlanned = e.NotPlanned || issue.NotPlanned && !e.At.After(issue.Updated)
+			return
+		}
+	}
+}
+
+// followsMerge reports whether a pull request that mentions the issue was merged just before a time.
+func (t timeline) followsMerge(at time.Time) bool {
+	// GitHub closes an issue a second or two after the merge.
+	const soonAfter = 3 * time.Second
+	return slices.ContainsFunc(t.events, func(e github.Event) bool { return !e.Merged.After(at) && at.Sub(e.Merged) <= soonAfter })
 }
 
 // find returns the place of the entry that an observation is of, or -1.

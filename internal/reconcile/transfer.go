@@ -53,7 +53,7 @@ func (p *pass) resolvesDeleted(ctx context.Context, steps []step) (bool, error) 
 		if err == nil && watched {
 			_, err = p.client.Issue(ctx, repo.Repo, key.Number)
 		}
-		if errors.Is(err, github.ErrGone) {
+		if errors.Is(err, github.ErrGone) && !errors.Is(err, github.ErrIssuesOff) {
 			return true, p.Store.Write(ctx, func(tx *store.Tx) error {
 				return tx.Observe(ctx, repo.Installation, store.Observation{Kind: store.SawChange, Key: key})
 			})

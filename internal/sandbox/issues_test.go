@@ -91,7 +91,8 @@ func TestMovedThingsRedirect(t *testing.T) {
 	issue.Comment("bob", "On it.")
 	moved := issue.Transfer("fay", w.Repo("acme/web"))
 	assert.Empty(t, moved.Labels())
-	assert.Equal(t, []string{"On it."}, w.get(w.do(301, "GET ~/issues/1/comments").header.Get("Location")).list("#.body"))
+	assert.Equal(t, []string{"On it."}, w.get(w.do(301, "GET ~/issues/1").header.Get("Location")+"/comments").list("#.body"))
+	w.do(404, "GET ~/issues/1/comments")
 
 	w.repo.Open("fay", "Secret", "").Transfer("fay", w.Repo("other/web"))
 	w.do(404, "GET ~/issues/2")

@@ -22,6 +22,7 @@ type label struct {
 	repo                     *Repo
 	name, color, description string
 	deleted                  bool
+	archived                 time.Time
 }
 
 // A Label is a label's definition.
@@ -53,6 +54,14 @@ func (r *Repo) DeleteLabel(by, name string) {
 	defer r.g.lock()()
 	r.mustLabel(name).delete(r.g.actor(by))
 }
+
+// ArchiveLabel keeps a label from being added over the API.
+func (r *Repo) ArchiveLabel(name string) {
+	defer r.g.lock()()
+	r.mustLabel(name).archived = r.g.now()
+}
+
+func (l *label) isArchived() bool { return l != nil && !l.archived.IsZero() }
 
 func (r *Repo) label(name string) *label {
 	l, _ := find(r.labels, func(l *label) bool { return strings.EqualFold(l.name, name) })
@@ -104,7 +113,7 @@ func (l *label) announce(action string, by actor, more obj) {
 
 func (l *label) json() obj {
 	return obj{"id": l.id, "node_id": nodeID("LA", l.id), "url": l.repo.apiURL() + "/labels/" + url.PathEscape(l.name),
-		"name": l.name, "color": l.color, "description": orNull(l.description), "default": false, "archived_at": nil, "archived_by": nil}
+		"name": l.name, "color": l.color, "description": orNull(l.description), "default": false, "archived_at": stamp(l.archived), "archived_by": nil}
 }
 
 func (s *issueState) liveLabels() []*label {
@@ -211,7 +220,7 @@ func (c *call) writeIssueLabels() reply {
 	switch {
 	case !c.decode(&names):
 		return unreadable
-	case !names.valid():
+	case !names.valid(), slices.ContainsFunc(each(names, c.repo.label), (*label).isArchived):
 		return invalid("Label", "name", "invalid")
 	}
 	choose(c.method == "PUT", c.issue.setLabels, c.issue.addLabels)(c.auth.actor(), names)
@@ -271,7 +280,8 @@ func (c *call) updateLabel() reply {
 	return c.withLabel(func(l *label) reply {
 		form := struct {
 			Label
-			NewName string `json:"new_name"`
+			NewName  string `json:"new_name"`
+			Archived *bool
 		}{Label: l.definition()}
 		if !c.decode(&form) {
 			return unreadable
@@ -279,6 +289,9 @@ func (c *call) updateLabel() reply {
 		form.Name = cmp.Or(form.NewName, form.Name)
 		if refusal, refused := c.checkLabel(form.Label, l); refused {
 			return refusal
+		}
+		if form.Archived != nil {
+			l.archived = choose(*form.Archived, c.g.now(), time.Time{})
 		}
 		l.redefine(c.auth.actor(), form.Label)
 		return ok(l.json())

@@ -103,7 +103,10 @@ func (r Role) json() obj {
 // Grant makes login a collaborator. None removes them.
 func (r *Repo) Grant(login string, role Role) *Repo {
 	defer r.g.lock()()
-	r.roles[r.g.account(login, person)] = role
+	member := r.g.account(login, person)
+	if r.roles[member] = role; r.owner.kind == organization {
+		r.emit("member", choose(role == None, "removed", "added"), r.owner, func() obj { return obj{"member": r.g.userJSON(member)} })
+	}
 	return r
 }
 
@@ -111,6 +114,7 @@ func (r *Repo) Grant(login string, role Role) *Repo {
 func (r *Repo) GrantTeam(team *Team, role Role) *Repo {
 	defer r.g.lock()()
 	r.teams[team] = role
+	team.announce("team", "added_to_repository", nil)
 	return r
 }
 
@@ -142,6 +146,9 @@ func (r *Repo) role(a *account) Role {
 // A Team is a group of an organization's members.
 type Team struct {
 	g        *GitHub
+	id       int64
+	org      *account
+	slug     string
 	members  map[*account]string
 	children []*Team
 }
@@ -155,10 +162,12 @@ func (g *GitHub) Team(name string, members ...string) *Team {
 		org.teams = map[string]*Team{}
 	}
 	if org.teams[slug] == nil {
-		org.teams[slug] = &Team{g: g, members: map[*account]string{}}
+		org.teams[slug] = &Team{g: g, id: int64(len(org.teams) + 1), org: org, slug: slug, members: map[*account]string{}}
 	}
 	for _, member := range members {
-		org.teams[slug].members[g.account(member, person)] = "active"
+		who := g.account(member, person)
+		org.teams[slug].members[who] = "active"
+		org.teams[slug].announceMember("added", who)
 	}
 	return org.teams[slug]
 }
@@ -172,7 +181,27 @@ func (t *Team) Invite(login string) {
 // Remove takes login out of the team.
 func (t *Team) Remove(login string) {
 	defer t.g.lock()()
-	delete(t.members, t.g.account(login, person))
+	who := t.g.account(login, person)
+	delete(t.members, who)
+	t.announceMember("removed", who)
+}
+
+func (t *Team) announceMember(action string, who *account) {
+	t.announce("membership", action, obj{"scope": "team", "member": t.g.userJSON(who)})
+}
+
+// announce sends an event that is the organization's, and no repository's.
+func (t *Team) announce(event, action string, more obj) {
+	for _, app := range t.g.apps {
+		if in := app.installedOn(t.org); in.hears(event) && slices.Contains(app.manifest.Events, event) {
+			app.enqueue(event, action, in, nil, func() obj {
+				return obj{
+					"team": obj{"id": t.id, "name": t.slug, "slug": t.slug}, "organization": t.g.orgJSON(t.org),
+					"sender": t.g.userJSON(t.org), "installation": obj{"id": in.ID, "node_id": nodeID("II", in.ID)},
+				}.with(more)
+			})
+		}
+	}
 }
 
 // Nest makes child's members count as the team's.

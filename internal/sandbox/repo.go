@@ -13,6 +13,7 @@ type Repo struct {
 	owner                      *account
 	name                       string
 	private, archived, deleted bool
+	issuesOff                  bool
 	created                    time.Time
 	roles                      map[*account]Role
 	teams                      map[*Team]Role
@@ -70,6 +71,12 @@ func (r *Repo) Public() *Repo {
 	r.private = false
 	r.announce("publicized", r.owner, nil)
 	return r
+}
+
+// SetIssues turns the repository's issues on or off. While they are off, a call about one gets 410.
+func (r *Repo) SetIssues(on bool) {
+	defer r.g.lock()()
+	r.issuesOff = !on
 }
 
 // Private undoes Public.
@@ -159,7 +166,7 @@ func (r *Repo) json() obj {
 		"git_url": "git://" + host + "/" + r.fullName() + ".git", "ssh_url": "git@" + host + ":" + r.fullName() + ".git",
 		"default_branch": DefaultBranch, "visibility": choose(r.private, "private", "public"), "topics": []string{},
 		"archived": r.archived, "disabled": false, "fork": false, "is_template": false, "allow_forking": !r.private,
-		"has_issues": true, "has_projects": true, "has_downloads": true, "has_wiki": false, "has_pages": false, "has_discussions": false,
+		"has_issues": !r.issuesOff, "has_projects": true, "has_downloads": true, "has_wiki": false, "has_pages": false, "has_discussions": false,
 		"web_commit_signoff_required": false, "size": len(r.commits), "open_issues": r.open, "open_issues_count": r.open,
 		"forks": 0, "forks_count": 0, "watchers": 0, "watchers_count": 0, "stargazers_count": 0,
 		"created_at": stamp(r.created), "updated_at": stamp(r.created), "pushed_at": stamp(r.branches[DefaultBranch].at),

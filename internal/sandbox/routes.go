@@ -179,6 +179,8 @@ func (c *call) dispatchInRepo(r route) reply {
 		return unauthenticated
 	case !c.auth.may(c.repo, need) || r.role != Read && !c.auth.reaches(c.repo):
 		return c.forbidden(need)
+	case c.repo.issuesOff && (c.issue != nil && c.issue.pull == nil || write && slices.Equal(c.path, []string{"issues"})):
+		return refuse(410, "Issues are disabled for this repo")
 	case !c.holds(r.role):
 		return lacksRole
 	case write && c.repo.archived:
@@ -206,6 +208,8 @@ func (c *call) findThread() (refusal reply, refused bool) {
 	switch to := c.issue.movedTo; {
 	case c.issue.deleted:
 		return refuse(410, "This issue was deleted"), true
+	case to != nil && c.method == http.MethodGet && len(c.path) > 2:
+		return notFound, true // The redirect covers the issue, and not its lists.
 	case to != nil && c.auth.sees(to.repo):
 		return c.moved(to.repo, slices.Concat([]string{"issues", itoa(to.Number)}, c.path[2:])), true
 	}

@@ -17,7 +17,8 @@
 // Where GitHub's behaviour is unconfirmed, the sandbox takes the reading that
 // is harder on a client: `since` is exclusive; editing or deleting a comment or
 // changing a relation leaves an issue's updated_at alone; every write counts
-// towards the secondary limits; and a write to a moved resource gets 301.
+// towards the secondary limits; a write to a moved resource gets 301; and adding
+// an archived label fails the whole call.
 package sandbox
 
 import (

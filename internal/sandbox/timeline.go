@@ -116,6 +116,15 @@ func (i *Issue) mention(by actor, text string) {
 
 func (c *call) eventJSON(e *event) obj { return e.json(c.moment) }
 
+// listedJSON is an event outside the timeline, where an assignment's actor is its assignee.
+func (c *call) listedJSON(e *event) obj {
+	o := c.eventJSON(e)
+	if assignee, isAssignment := e.detail["assignee"]; isAssignment {
+		o["assigner"], o["actor"] = o["actor"], assignee
+	}
+	return o
+}
+
 func (c *call) listTimeline() reply {
 	shown := func(e *event) bool { return e.exists(c.moment) && (e.source == nil || c.visible(e.source)) }
 	return paged(c, filter(c.issue.timeline, shown), c.eventJSON)
@@ -125,11 +134,11 @@ func (c *call) listed(e *event) bool {
 	return !e.timelineOnly() && e.exists(c.moment) && c.visible(e.issue)
 }
 
-func (c *call) listEvents() reply { return paged(c, filter(c.issue.timeline, c.listed), c.eventJSON) }
+func (c *call) listEvents() reply { return paged(c, filter(c.issue.timeline, c.listed), c.listedJSON) }
 
 // listRepoEvents gives the newest first, each with its issue as it is now.
 func (c *call) listRepoEvents() reply {
 	events := filter(c.repo.events, c.listed)
 	slices.Reverse(events)
-	return paged(c, events, func(e *event) obj { return c.eventJSON(e).with(obj{"issue": e.issue.json(c.moment)}) })
+	return paged(c, events, func(e *event) obj { return c.listedJSON(e).with(obj{"issue": e.issue.json(c.moment)}) })
 }

@@ -45,7 +45,7 @@ func tour(t *testing.T) *world {
 }
 
 func tourPeople(w *world) {
-	w.Team("acme/leads", "fay")
+	w.repo.Grant("nina", sandbox.Read).Grant("nina", sandbox.None).GrantTeam(w.Team("acme/leads", "fay"), sandbox.Read)
 	for _, path := range []string{"~", fmt.Sprint("/repositories/", w.repo.ID), "/installation/repositories", "/rate_limit",
 		"/users/fay", "/users/heed%5Bbot%5D", "/orgs/acme/teams/leads/memberships/fay", "/orgs/acme/teams/leads/members",
 		"~/collaborators", "~/collaborators/bob/permission", "~/collaborators/heed%5Bbot%5D/permission"} {

@@ -137,6 +137,7 @@ var eventPermissions = map[string]permission{
 	"issues": {"issues", "read"}, "issue_comment": {"issues", "read"}, "sub_issues": {"issues", "read"},
 	"issue_dependencies": {"issues", "read"}, "label": {"metadata", "read"}, "repository": {"metadata", "read"},
 	"pull_request": {"pull_requests", "read"}, "push": {"contents", "read"}, "merge_group": {"merge_queues", "read"},
+	"member": {"members", "read"}, "membership": {"members", "read"}, "team": {"members", "read"},
 	"check_run": {"checks", "write"}, "check_suite": {"checks", "write"},
 }
 
@@ -149,10 +150,14 @@ func (r *Repo) emit(event, action string, sender *account, payload func() obj) {
 	}
 }
 
+func (in *Installation) hears(event string) bool {
+	return in != nil && in.suspended.IsZero() && eventPermissions[event].grantedBy(in.permissions)
+}
+
 // emitTo needs no subscription.
 func (r *Repo) emitTo(app *App, event, action string, sender *account, payload func() obj) {
 	in := app.covering(r)
-	if in == nil || !in.suspended.IsZero() || !eventPermissions[event].grantedBy(in.permissions) {
+	if !in.hears(event) {
 		return
 	}
 	app.enqueue(event, action, in, r, func() obj {

@@ -78,6 +78,8 @@ func worldVerbs() []Verb {
 		plain(Given, `WHO leaves REPO`, func(p *Player, s Step) { p.GitHub.Team(s.Args[1]).Remove(s.Args[0]) }),
 		plain(Given, `WHO creates the label (.+)`, func(p *Player, s Step) { p.Repo.CreateLabel(s.Args[0], s.Args[1]) }),
 		plain(Act, `WHO deletes the label (.+)`, func(p *Player, s Step) { p.Repo.DeleteLabel(s.Args[0], s.Args[1]) }),
+		plain(Act, `WHO archives the label (.+)`, func(p *Player, s Step) { p.Repo.ArchiveLabel(s.Args[1]) }),
+		plain(Act, `WHO turns issues (on|off)`, func(p *Player, s Step) { p.Repo.SetIssues(s.Args[1] == "on") }),
 		plain(Act, `WHO renames the label (.+) to (.+)`, func(p *Player, s Step) { p.Repo.RenameLabel(s.Args[0], s.Args[1], s.Args[2]) }),
 		plain(Act, `WHO renames the repository to (\S+)`, func(p *Player, s Step) { p.Repo.Rename(s.Args[0], s.Args[1]) }),
 		plain(Act, `WHO archives the repository`, func(p *Player, s Step) { p.Repo.Archive(s.Args[0]) }),

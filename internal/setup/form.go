@@ -96,7 +96,7 @@ func (f form) offer(site address.GitHub, state string) offer {
 	if f.Org == "" {
 		owner, suffix = "", strings.ToLower(rand.Text()[:5])
 	}
-	app := manifest.Load()
+	app := manifest.Load().On(site)
 	app.Name = strings.TrimRight(fmt.Sprintf("%.*s", longestName, app.Name+" "+suffix), "-_")
 	encoded, _ := json.Marshal(app.Form(f.URL, f.Webhook)) // Strings and booleans always encode.
 	f.Site = site.Web

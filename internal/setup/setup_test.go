@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -200,6 +201,7 @@ func TestAnswersAsPeopleTypeThem(t *testing.T) {
 		assert.True(t, strings.HasPrefix(action, c.action), action)
 		assert.Regexp(t, c.name, m.Name)
 		assert.Equal(t, &sandbox.Hook{URL: c.hook, Active: new(c.hook != manifest.NoHook)}, m.Hook)
+		assert.Equal(t, c.site == "", slices.Contains(m.Events, "sub_issues"), "Enterprise Server would refuse the manifest")
 		assert.Equal(t, []string{c.url + "/auth/callback"}, m.CallbackURLs)
 	}
 }
