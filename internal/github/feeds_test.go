@@ -141,7 +141,8 @@ func (c *churn) check(feed func(github.Cursor) ([]string, github.Cursor, bool, e
 	c.clock.Advance(time.Minute)
 	poll()
 	require.Equal(c.t, []int{304}, c.statuses())
-	require.Less(c.t, len(cursor.Seen), 100)
+	// A page that is nearly full stays remembered, with the earlier versions of its items.
+	require.Less(c.t, len(cursor.Seen), 2*github.PageSize)
 }
 
 func TestChangesAreNeverMissed(t *testing.T) {
