@@ -154,6 +154,9 @@ func (s *session) ruleAll(ctx context.Context) error {
 	if err := s.look(ctx, last); err != nil {
 		return err
 	}
+	if s.plan.haltsOnly {
+		last = protocol.Review{} // An issue that is still to be read may hold a stop, which stops the clock.
+	}
 	if err := s.rule(ctx, step{act: last}); err != nil {
 		return err
 	}
@@ -191,7 +194,7 @@ func (s *session) mayPermit(act protocol.Act) (permits bool) {
 	switch act := act.(type) {
 	case protocol.Comment:
 		permits = !act.Plain()
-	case protocol.Labeled, protocol.Close:
+	case protocol.Labeled, protocol.Close, protocol.Tick:
 		permits = true
 	case protocol.Evident:
 		label, _ := s.repo.Policy.LabelNamed(act.Name)

@@ -122,6 +122,8 @@ const (
 	overtaken excuse = "a halt overtook an earlier act"
 	// GitHub keeps no earlier text of a comment, and one that permits something counts only as first posted.
 	retouched excuse = "a comment was changed before Heed saw it"
+	// An item that follows from other issues opens when Heed sees its cause, and no act closes what came after it.
+	premature excuse = "an act answered an item before Heed had raised it"
 	// With the database and the card both gone, only labels are left, and the CoS is asked to look.
 	recovered excuse = "a task was rebuilt without its card"
 	// GitHub has a timeline for each issue and none across them. An act is judged by what Heed knows
@@ -136,6 +138,13 @@ func (c *comparison) findExcuse(e episode) (found excuse) {
 			raised, _ := entry.Outcome.(protocol.Raised)
 			if raised.Item.Concern == protocol.Recovered {
 				return recovered
+			}
+			nothingToClose := func(earlier protocol.Entry) bool {
+				refused, _ := earlier.Outcome.(protocol.Refused)
+				return len(refused.Obstacles) > 0 && refused.Obstacles[0].Kind == protocol.NothingOpen && !entry.Source.At.Before(earlier.Source.At)
+			}
+			if raised.Item.Kind == protocol.Attention && entry.By.Login == "" && slices.ContainsFunc(rulings, nothingToClose) {
+				found = premature
 			}
 			switched, _ := entry.Outcome.(protocol.Switched)
 			earlier := func(later protocol.Entry) bool {
@@ -202,6 +211,8 @@ func (c *comparison) incautious(name string, want, got outcome) string {
 		case derived && got.State != want.State && !got.State.Reached(protocol.Approved):
 		case c.excuse == recovered && slices.ContainsFunc(got.Halts, func(other string) bool { return kind(other) == kind(halt) }):
 		case c.excuse == crossed && derived:
+		// A Resolution that names no item closes the only open one, if a second is still on its way from another thread.
+		case c.excuse == crossed && c.resolvedAheadOfRelay(name, halt):
 		default:
 			return "a halt is lost: " + halt
 		}
@@ -225,4 +236,14 @@ func (c *comparison) incautious(name string, want, got outcome) string {
 		return "a task went further"
 	}
 	return ""
+}
+
+func (c *comparison) resolvedAheadOfRelay(name, halt string) bool {
+	items := c.faulty.task(name).Items
+	return slices.ContainsFunc(items, func(ended protocol.Item) bool {
+		return c.faulty.origin(ended) == halt && ended.End != nil && ended.End.How == protocol.Resolved &&
+			slices.ContainsFunc(items, func(relayed protocol.Item) bool {
+				return relayed.Source.Origin != protocol.Key{} && !relayed.Source.At.Before(c.began) && !relayed.Source.At.After(ended.End.Source.At)
+			})
+	})
 }
