@@ -1,6 +1,8 @@
 # Heed is one static binary. `make help` lists the targets.
 
 export CGO_ENABLED := 0
+# Property tests play the same cases every time. With 0 they play new ones.
+export RAPID_SEED ?= 1
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD    = go build -trimpath -ldflags '-s -w -X heed/internal/cli.version=$(VERSION)'

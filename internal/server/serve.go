@@ -46,6 +46,7 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 
 	s, err := start(ctx, opts, answer)
 	if s == nil {
+		err = unlessStopped(ctx, err)
 		stop()
 		return errors.Join(err, listening.Wait())
 	}
@@ -56,9 +57,17 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 	answer(mux)
 
 	opts.Log.Info().Stringer("addr", listener.Addr()).Str("url", opts.Settings.URL).Msg("serving")
-	err = s.Work(ctx)
+	err = unlessStopped(ctx, s.Work(ctx))
 	stop()
 	return errors.Join(err, listening.Wait(), s.Close())
+}
+
+// unlessStopped drops the error of a start that was told to stop half way.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
 // start returns no server and no error if ctx ends during set-up.
