@@ -91,10 +91,13 @@ func (l linted) print(out io.Writer) error {
 
 func printRecord(table io.Writer, r record.Record) {
 	spec := record.SpecOf(r.Kind)
-	if r.Halt == record.HaltNone {
-		fmt.Fprintf(table, "%s: no halt\n", spec.Title)
-	} else {
+	switch {
+	case r.Halt != record.HaltNone:
 		fmt.Fprintf(table, "%s: halts the task (%s)\n", spec.Title, r.Halt)
+	case r.Kind == record.Direction:
+		fmt.Fprintf(table, "%s: no halt\n", spec.Title)
+	default:
+		fmt.Fprintln(table, spec.Title)
 	}
 	if r.Because != "" {
 		fmt.Fprintf(table, "  Because\t“%s”\n", printable(r.Because))

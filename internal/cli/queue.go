@@ -94,6 +94,9 @@ func newTasks() *cobra.Command {
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), view.Tasks{Tasks: tasks})
 		}
+		if len(tasks) == 0 {
+			fmt.Fprintln(cmd.ErrOrStderr(), "No task matches.")
+		}
 		table := columns(cmd.OutOrStdout())
 		for _, task := range tasks {
 			fmt.Fprintf(table, "#%d\t%s\t%s\t%.60s\t%s\n", task.Number, task.State, cmp.Or(printable(task.Builder), "-"), printable(task.Title), printable(task.Headline))

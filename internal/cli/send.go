@@ -69,6 +69,9 @@ func (s sent) print(out io.Writer, asJSON bool) (err error) {
 		}
 		for _, refusal := range ruling.Refusals {
 			fmt.Fprintf(out, "  %s\n", explained(refusal))
+			for line := range strings.Lines(refusal.Action.Paste) {
+				fmt.Fprintf(out, "      %s\n", printable(line))
+			}
 		}
 		if s.Warning != "" {
 			fmt.Fprintf(out, "  %s\n", printable(s.Warning))

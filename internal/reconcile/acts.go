@@ -96,7 +96,7 @@ func (p *pass) acts(ctx context.Context, issue protocol.Issue, t timeline, versi
 	for _, s := range loose {
 		steps = insert(steps, s)
 	}
-	return append(steps, p.evident(t)...), err
+	return steps, err
 }
 
 // trusted reports whether a version adds to what webhooks said. A read cannot tell
@@ -215,7 +215,7 @@ func (p *pass) opening(ctx context.Context, issue protocol.Issue, t timeline) ([
 func (p *pass) evident(t timeline) []step {
 	var steps []step
 	for _, e := range p.standing(t) {
-		steps = append(steps, step{at: p.now, act: protocol.Evident{At: e.At, Name: e.Label}})
+		steps = append(steps, step{act: protocol.Evident{At: e.At, Name: e.Label}})
 	}
 	return steps
 }

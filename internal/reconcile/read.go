@@ -76,6 +76,7 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 			result.acts = insert(result.acts, edit)
 		}
 	}
+	result.acts = append(result.acts, p.evident(t)...)
 	if !lags {
 		if result.cardLost, lags, err = p.cardLost(ctx, issue, t); err != nil {
 			return plan{}, err
@@ -125,6 +126,13 @@ func (p *pass) fetch(ctx context.Context) (protocol.Issue, timeline, error) {
 		return issue, timeline{}, err
 	}
 	t, err := p.timeline(ctx)
+	if err == nil && !listed && t.outruns(issue) {
+		// An edit leaves no trace in the timeline, and may have come before its last acts.
+		var later protocol.Issue
+		if later, err = p.client.Issue(ctx, p.repo.Repo, p.key.Number); err == nil && (later.Title != issue.Title || later.Body != issue.Body) {
+			err = store.WaitUntil(p.now)
+		}
+	}
 	t.noteReason(issue)
 	return issue, t, err
 }

@@ -102,6 +102,13 @@ func shows(o store.Observation, e github.Event) bool {
 		(o.Event.Label == "" || strings.EqualFold(e.Label, o.Event.Label) && e.Actor == o.By)
 }
 
+// outruns reports whether someone acted between the read of the issue and that of its timeline.
+func (t timeline) outruns(issue protocol.Issue) bool {
+	return slices.ContainsFunc(t.events, func(e github.Event) bool {
+		return (e.Kind == github.Commented || e.Kind == github.Labeled) && e.At.After(issue.Updated)
+	})
+}
+
 // advance returns a reading that has come to the end of t.
 func (t timeline) advance(reading store.Reading) store.Reading {
 	reading.Count = t.before + len(t.events)

@@ -43,6 +43,8 @@ func newComparison(t *testing.T, plant func(*scenario.Player)) *comparison {
 				return after(r, step)
 			},
 		}))
+		// The sandbox knows a login only once it has acted, and work may be given to it before that.
+		r.GitHub.User("coder[bot]")
 		return r
 	}
 	// With perfect delivery, each act is answered before the next.

@@ -109,6 +109,9 @@ func (r *run) outcome(thread string) outcome {
 		return o
 	}
 	o.State = task.State
+	if !task.IsTask() && task.HasCard() {
+		o.Closed = false // A release also ends a reopening that Heed had yet to write.
+	}
 	if task.IsTask() {
 		o.Builder, o.Reviewed, o.Evidenced = task.Builder, task.Skeptic != nil, task.Evidence != nil
 		_, o.Definition, _ = strings.Cut(task.Definition().Text, "The first thing")
