@@ -277,6 +277,8 @@ func unrepeatable(entry protocol.Entry) bool {
 		return outcome.Attempt != protocol.AttemptUnlabel
 	case protocol.CloseOverturned:
 		return true
+	case protocol.Escalated:
+		return outcome.Item != "" // Items that fall due together share one reminder, under the first one's key.
 	case protocol.Pushed:
 		return len(outcome.During) > 0
 	}

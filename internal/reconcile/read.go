@@ -76,7 +76,6 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 			result.acts = insert(result.acts, edit)
 		}
 	}
-	result.acts = append(result.acts, p.evident(t)...)
 	if !lags {
 		if result.cardLost, lags, err = p.cardLost(ctx, issue, t); err != nil {
 			return plan{}, err
@@ -88,6 +87,7 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 		}
 	}
 	if lags {
+		result.acts = append(result.acts, p.evident(t)...)
 		result.haltsOnly, result.retry = true, lookAgain(p.now, since)
 		return result, nil
 	}
@@ -96,7 +96,8 @@ func (p *pass) read(ctx context.Context, remarks []store.Remark) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	result.acts = insert(result.acts, relations)
+	// Labels are held against the rulings last, once every act has its place.
+	result.acts = append(insert(result.acts, relations), p.evident(t)...)
 	reading := t.advance(p.thread.Reading)
 	reading.Updated, reading.Comments, reading.Blockers, reading.Locked = issue.Updated, issue.Comments, issue.Blockers, issue.Locked
 	result.reading = &reading
