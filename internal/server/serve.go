@@ -64,10 +64,12 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 
 // unlessStopped drops the error of a start that was told to stop half way.
 func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 // start returns no server and no error if ctx ends during set-up.
